@@ -90,8 +90,6 @@ class Runner:
         is_masked = holes and holes[-1].start.line == document.source.end.line - 1
         if not is_masked or holes[-1].skip_reason or await document.errors(holes[-1]):
             return None
-        # The proofs above are checked in the background, which would take cores from the search.
-        await document.errors()
         return holes[-1]
 
     async def _attempt(self, document: Document, hole: Hole, record: Record) -> None:

@@ -92,7 +92,7 @@ private partial def Batch.extend (batch : Batch) (state : ProofState) (group : A
     (batch.request.millis - sofar.micros / 1000)
     (state.step map tactic heartbeats batch.request.nested)
   let (outcome, points) ←
-    if batch.request.nested then withPoints state.surroundings.base tactic run
+    if batch.request.nested then withPoints state.surroundings.above tactic run
     else (·, #[]) <$> run tactic
   let inner ← points.filterMapM fun point => (·.toOption) <$> (batch.report map point).toBaseIO
   let heartbeats := heartbeats - ((← IO.getNumHeartbeats) - beats)

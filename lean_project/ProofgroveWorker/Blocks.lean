@@ -37,7 +37,7 @@ private partial def probeBlocks (id : Nat) (stx : Syntax) : Syntax :=
       if index % 2 == 0 then tacticProbe id #[child] else child))
 
 /-- Gives `run` the tactic with its blocks watched. The points end at the first error or sorry. -/
-def withPoints (base : Environment) (tactic : Syntax) (run : Syntax → BaseIO α) :
+def withPoints (above : Above) (tactic : Syntax) (run : Syntax → BaseIO α) :
     BaseIO (α × Array Point) := do
   let blocks := blocksOf tactic
   let points ← IO.mkRef #[]
@@ -48,7 +48,7 @@ def withPoints (base : Environment) (tactic : Syntax) (run : Syntax → BaseIO �
       | wrapped
     let keep (stop : Nat) : TacticM Unit := do
       unless (← broken.get) || (← MonadLog.hasErrors) do
-        let state ← ProofState.capture base (← getUnsolvedGoals)
+        let state ← ProofState.capture above (← getUnsolvedGoals)
         points.modify (·.push { start, stop, block, state })
     if start == startByte block then keep start
     tryCatchRuntimeEx wrapped fun error => do broken.set true; throw error

@@ -1,4 +1,3 @@
-import ProofgroveWorker.Frontend
 import ProofgroveWorker.State
 import ProofgroveWorker.Token
 
@@ -19,7 +18,10 @@ structure FileCommand where
   parsed : Parsed
   result : Elaborated
   tokens : Array Token
-  visits : Array Visit
+  visits : Array Visit := #[]
+  /-- Set if it has tokens. -/
+  above : Option Above := none
+  deferred : Option Deferred := none
 
 structure Document where
   input : Parser.InputContext
@@ -31,30 +33,44 @@ structure Document where
 def Document.text (document : Document) : String := document.input.fileMap.source
 
 /-- Records in `visits` the goal that each probed token is about to close. -/
-def recordVisits (base : Environment) (visits : IO.Ref (Array Visit)) : Watcher :=
+def recordVisits (above : Above) (visits : IO.Ref (Array Visit)) : Watcher :=
   fun stx wrapped => do
     if let goal :: others ← getUnsolvedGoals then
-      let state ← ProofState.capture base [goal]
+      let state ← ProofState.capture above [goal]
       visits.modify (·.push { start := startByte stx, state, crowded := !others.isEmpty })
     wrapped
 
-private def runCommand (input : Parser.InputContext) (before : Checkpoint) :
-    BaseIO FileCommand := do
+private def runCommand (input : Parser.InputContext) (before : Checkpoint)
+    (earlier : Array FileCommand) : BaseIO FileCommand := do
   let parsed := before.parse input
   let tokens := tokensOf parsed.stx
+  if tokens.isEmpty then
+    let some result ← before.elaborateStatements input parsed
+      | return { before, parsed, tokens, result := ← before.elaborate input parsed (async := true) }
+    let inFull := before.elaborate input parsed (async := false)
+    return { before, parsed, tokens, result
+             deferred := ← Deferred.new before.env result.after.env inFull }
+  let above ← Above.new before.env (earlier.filterMap (·.deferred))
   let visits ← IO.mkRef #[]
-  let result ←
-    if tokens.isEmpty then before.elaborate input parsed (async := true)
-    else watching (recordVisits before.env visits) fun id =>
-      before.elaborate input { parsed with stx := probeTokens id parsed.stx } (async := false)
-  return { before, parsed, result, tokens, visits := ← visits.get }
+  let result ← watching (recordVisits above visits) fun id =>
+    before.elaborate input { parsed with stx := probeTokens id parsed.stx } (async := false)
+  return { before, parsed, result, tokens, above, visits := ← visits.get }
+
+/-- Few proofs are started at a time, so that one which the gate needs does not wait for all. -/
+def errorsIn (commands : Array FileCommand) : BaseIO (Array Fault) := do
+  let mut errors := #[]
+  for command in commands, index in [0:commands.size] do
+    (commands.extract index (index + 8)).forM (·.deferred.forM (discard ·.start))
+    let result ← command.deferred.elim (pure command.result) (Task.get <$> ·.start)
+    errors := errors ++ (← errorsOf result.log.get)
+  return errors
 
 /-- Elaborates up to the command that holds `byte`. -/
 def Document.advance (document : Document) (byte : Nat) : BaseIO Document := do
   let mut commands := document.commands
   while commands.back?.all fun last => last.parsed.stop ≤ byte && !last.parsed.isLast do
     let before := commands.back?.map (·.result.after) |>.getD document.first
-    commands := commands.push (← runCommand document.input before)
+    commands := commands.push (← runCommand document.input before commands)
   return { document with commands }
 
 /-- Moves to another version of the text, keeping the commands above the first change. -/

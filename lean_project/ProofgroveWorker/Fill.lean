@@ -22,13 +22,13 @@ private structure Run where
   others : List MVarId
   after : IO.Ref (Option ProofState)
 
-private def recordRuns (base : Environment) (runs : IO.Ref (Array Run)) : Watcher :=
+private def recordRuns (above : Above) (runs : IO.Ref (Array Run)) : Watcher :=
   fun _ wrapped => do
     let goal :: others ← getUnsolvedGoals | wrapped
     let after ← IO.mkRef none
     runs.modify (·.push { goal, others, after })
     wrapped
-    after.set (← ProofState.capture base (← getUnsolvedGoals))
+    after.set (← ProofState.capture above (← getUnsolvedGoals))
 
 /--
 The fill must close its goal and leave the others as they were. It may settle a witness that its
@@ -60,7 +60,8 @@ def checkFill (document : Document) (command : FileCommand) (token : Token) (fil
   let stop := token.start + fill.utf8ByteSize
   let parsed := command.before.parse input
   let runs ← IO.mkRef #[]
-  let attempt : Except Fault Elaborated ← watching (recordRuns command.before.env runs) fun probe => do
+  let some above := command.above | throw <| .userError "the command has no hole"
+  let attempt : Except Fault Elaborated ← watching (recordRuns above runs) fun probe => do
     let grafted? := Graft.apply { token, stop, probe } command.parsed.stx parsed.stx #[]
     let some (stx, nodes) := grafted?.filter fun _ =>
         parsed.stop + token.stop == command.parsed.stop + stop

@@ -79,14 +79,15 @@ structure Elaborated where
   /-- Reading it waits for whatever part of the command still runs in the background. -/
   log : Thunk MessageLog
 
-private def withAsync (state : Command.State) (async : Bool) : Command.State :=
-  { state with scopes := state.scopes.modifyHead fun scope =>
-      { scope with opts := Elab.async.set scope.opts async } }
+private def Checkpoint.set (point : Checkpoint) (option : Name) (value : Bool) :
+    Checkpoint :=
+  { point with state.scopes := point.state.scopes.modifyHead fun scope =>
+      { scope with opts := scope.opts.setBool option value } }
 
 /-- Elaborates one command. With `async`, proofs go on in the background, on all cores. -/
 def Checkpoint.elaborate (point : Checkpoint) (input : Parser.InputContext) (parsed : Parsed)
     (async : Bool) (cancelTk? : Option IO.CancelToken := none) : BaseIO Elaborated := do
-  let ref ← IO.mkRef (withAsync point.state async)
+  let ref ← IO.mkRef (point.set `Elab.async async).state
   let context : Command.Context := {
     cmdPos := point.parser.pos, fileName := input.fileName, fileMap := input.fileMap
     snap? := none, cancelTk? }
@@ -99,5 +100,21 @@ def Checkpoint.elaborate (point : Checkpoint) (input : Parser.InputContext) (par
                state := { state with messages := {}, snapshotTasks := #[], traceState := {} } }
     log := Thunk.mk fun _ =>
       (tasks.flatMap (·.get.getAll)).foldl (· ++ ·.diagnostics.msgLog) log }
+
+/--
+Elaborates a theorem with `sorry` for its proof. Gives nothing for other commands, and where later
+ones could tell the difference: `:= rfl` makes a `dsimp` lemma, and `where` declares more theorems.
+-/
+def Checkpoint.elaborateStatements (point : Checkpoint) (input : Parser.InputContext)
+    (parsed : Parsed) : BaseIO (Option Elaborated) := do
+  let has (test : Syntax → Bool) := (parsed.stx.find? test).isSome
+  let options := point.state.scopes.head!.opts
+  if !has (["theorem", "lemma"].contains ·.getAtomVal)
+      || has (fun node => node.isQuot || node.isOfKind ``Parser.Term.letRecDecl)
+      || has (fun node => node.isOfKind ``Parser.Command.declValSimple && node[1].getId == `rfl)
+      || [`debug.proofAsSorry, `deprecated.oldSectionVars].any (options.getBool ·) then
+    return none
+  let result ← (point.set `debug.proofAsSorry true).elaborate input parsed (async := true)
+  return some { result with after := result.after.set `debug.proofAsSorry false }
 
 end Proofgrove

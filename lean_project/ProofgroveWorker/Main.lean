@@ -56,7 +56,7 @@ private def Worker.holes (worker : Worker) (request : Json) : IO Json := do
 
 private def Worker.errors (worker : Worker) (request : Json) : IO Json := do
   let (document, start, stop) ← worker.reach request
-  toJson <$> (document.between start stop).flatMapM (errorsOf ·.result.log.get)
+  toJson <$> errorsIn (document.between start stop)
 
 private def Worker.check (worker : Worker) (reply : Reply) (request : Json) : IO Json := do
   let (document, start, _) ← worker.reach request
@@ -87,7 +87,7 @@ private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request 
   | "resembling" =>
     let (index, count) := ((← worker.file).premises.get, ← field request Nat "count")
     let name := (← field request String "name").toName
-    query (resembling index.names state.surroundings.base name count)
+    query (resembling index.names state.surroundings.above.env name count)
   | "parses" =>
     return toJson <| (← field request (Array String) "candidates").map fun text =>
       (Candidate.parse state 0 text).fault.isNone

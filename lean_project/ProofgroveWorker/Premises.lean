@@ -65,7 +65,7 @@ def PremiseIndex.retrieve (index : PremiseIndex) (around : Surroundings) (goal :
   let target := (← instantiateMVars (← goal.getType)).cleanupAnnotations.headBeta
   let present := target.getUsedConstants.foldl (·.insert ·) ({} : NameSet)
   let features ← featuresOfGoal goal (around.termContext.declName?.getD .anonymous)
-  let ranked := index.rank around.base features (max request.depth (2 * request.count))
+  let ranked := index.rank around.above.env features (max request.depth (2 * request.count))
   let favoured ← request.favoured.filterMapM constantNamed
   let mut premises := #[]
   for name in ranked ++ favoured.filter (!ranked.contains ·) do

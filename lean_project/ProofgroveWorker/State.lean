@@ -1,4 +1,4 @@
-import ProofgroveWorker.Wire
+import ProofgroveWorker.Above
 
 /-! A proof state that can be kept, and resumed on any thread. -/
 
@@ -10,10 +10,7 @@ structure Surroundings where
   coreContext : Core.Context
   metaContext : Meta.Context
   termContext : Term.Context
-  /-- The environment before the hole's command. Constants outside it belong to that command. -/
-  base : Environment
-  /-- For each cited constant met so far, whether it rests on an axiom that is not allowed. -/
-  unproved : IO.Ref (Std.HashMap Name Bool)
+  above : Above
 
 structure ProofState where
   surroundings : Surroundings
@@ -24,13 +21,13 @@ structure ProofState where
   /-- The goals that the steps leading here set out to prove. -/
   roots : List MVarId
 
-def ProofState.capture (base : Environment) (goals : List MVarId) : TacticM ProofState := do
+def ProofState.capture (above : Above) (goals : List MVarId) : TacticM ProofState := do
   let surroundings := {
     coreContext := ← readThe Core.Context
     metaContext := ← readThe Meta.Context
     termContext := { ← readThe Term.Context with
       tacSnap? := none, errToSorry := false, macroStack := [] }
-    base, unproved := ← IO.mkRef {} }
+    above }
   let coreState := { ← getThe Core.State with
     messages := {}, traceState := {}, snapshotTasks := #[], infoState := { enabled := false } }
   return { surroundings, coreState, goals, roots := goals

@@ -41,7 +41,7 @@ private def advance (around : Surroundings) (tactic : Syntax) (withGoals : Bool)
     if let some fault ← complaint? thrown? withGoals then return .error fault
     -- A tactic can empty the goal list by admitting goals, with no message at all.
     let terms ← before.toArray.mapM (instantiateMVars <| .mvar ·)
-    let footing ← footingOf around (mkAppN (.sort 0) terms)
+    let footing ← footingOf around (mkAppN (.sort 0) terms) (settle := false)
     if let some fault := footing.fault? then
       return .error { fault with place := Place.ofByte (← getFileMap) (startByte tactic) }
     let goals ← (← getUnsolvedGoals).toArray.mapM (showGoal ·)

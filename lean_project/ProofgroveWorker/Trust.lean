@@ -5,8 +5,6 @@ import ProofgroveWorker.State
 namespace Proofgrove
 open Lean Meta
 
-def allowedAxioms : List Name := [``propext, ``Classical.choice, ``Quot.sound]
-
 /-- Axioms that stand for an unchecked claim, so that citing one is no proof of anything. -/
 private def bypassAxioms : List Name := [`Lean.ofReduceBool, `Lean.ofReduceNat, `Lean.trustCompiler]
 
@@ -17,16 +15,9 @@ structure Footing where
   /-- Cited constants that rest on a sorry, a failed proof or another axiom. -/
   depends : Array Name := #[]
 
-private def isUnproved (around : Surroundings) (name : Name) : MetaM Bool := do
-  if let some known := (← around.unproved.get)[name]? then return known
-  let unproved := (← collectAxioms name).any (!allowedAxioms.contains ·)
-  around.unproved.modify (·.insert name unproved)
-  return unproved
-
 /-- Looks through the constants that the hole's command made, and asks Lean about the others. -/
-def footingOf (around : Surroundings) (term : Expr) : MetaM Footing := do
+def footingOf (around : Surroundings) (term : Expr) (settle := true) : MetaM Footing := do
   let env := (← getEnv).setExporting false
-  let base := around.base.setExporting false
   let mut footing : Footing := {}
   let mut seen : NameSet := {}
   let mut pending := #[term]
@@ -39,8 +30,8 @@ def footingOf (around : Surroundings) (term : Expr) : MetaM Footing := do
         seen := seen.insert name
         if bypassAxioms.contains name then
           footing := { footing with newAxioms := footing.newAxioms.push name }
-        else if base.contains name then
-          if ← isUnproved around name then
+        else if around.above.env.contains name then
+          if ← around.above.isUnproved name settle then
             footing := { footing with depends := footing.depends.push name }
         else match env.find? name with
           | none | some (.axiomInfo _) =>

@@ -1,0 +1,50 @@
+"""The proofs above a hole are elaborated only as far as the gate needs them."""
+
+import pytest
+
+from proofgrove.engine.trial import try_tactic
+
+ABOVE = """
+    theorem slow : True := by sleep 600000; trivial
+    theorem good : 1 ≤ 2 := by omega
+    theorem failed : 1 = 2 := by omega
+    theorem left_open : 2 = 3 := sorry
+    theorem via_good : 1 ≤ 2 := by exact good
+    theorem via_failed : 2 = 1 := by exact failed.symm
+    theorem via_open : 3 = 2 := by exact left_open.symm
+    theorem native : 10 < 20 := by native_decide
+    def sound : Fin 3 := ⟨1, Nat.lt_succ_of_le via_good⟩
+    def unsound : Fin 1 := ⟨1, Nat.lt_of_lt_of_eq Nat.one_lt_two via_failed⟩
+    theorem outer : 0 ≤ 1 := inner where inner : 0 ≤ 1 := by omega
+    open Nat in
+    theorem scoped_failure : 4 = 5 := by omega
+    example : True := sorry
+"""
+
+
+@pytest.mark.parametrize(
+    ("cited", "is_proved"),
+    [
+        *((name, True) for name in ("good", "via_good", "sound", "outer.inner")),
+        *((name, False) for name in ("failed", "via_failed", "via_open", "native", "unsound")),
+        ("scoped_failure", False),
+    ],
+)
+async def test_a_cited_constant_is_judged_by_its_real_proof(open_text, cited, is_proved):
+    document = await open_text(ABOVE)
+    *_, hole = await document.holes()
+    outcome = await try_tactic(document.worker, hole, f"have := {cited}; trivial", 60)
+    expected = ("proved", ()) if is_proved else ("conditional", (cited,))
+    assert (outcome.status, outcome.depends_on) == expected
+
+
+async def test_the_errors_of_deferred_proofs_are_still_found(open_text):
+    document = await open_text(ABOVE.replace("sleep 600000; ", ""))
+    assert [fault.place.line for fault in await document.errors()] == [3, 13]
+
+
+async def test_a_proof_by_rfl_stays_a_dsimp_lemma(open_text):
+    text = "def d := 1\n@[simp] theorem d_eq : d = 1 := rfl\nexample : d = 1 := sorry"
+    document = await open_text(text)
+    [hole] = await document.holes()
+    assert (await try_tactic(document.worker, hole, "dsimp", 60)).status == "proved"
