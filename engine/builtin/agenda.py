@@ -3,7 +3,7 @@
 import heapq
 import itertools
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from proofgrove.engine.search.move import Move
 
@@ -27,6 +27,11 @@ class Idea:
     def family(self) -> str:
         """Ideas of one family take about as long as each other on the goals of one hole."""
         return self.text.partition(" ")[0] if not self.is_draft else ""
+
+    def scaled(self, factor: float) -> "Idea":
+        """Tried sooner or later. Only a doubt carries over to the goals that it leaves."""
+        onward = self.move.chance * min(factor, 1.0)
+        return replace(self, chance=self.chance * factor, onward=onward)
 
     @property
     def move(self) -> Move:

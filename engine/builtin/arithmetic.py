@@ -6,13 +6,16 @@ from collections.abc import Iterator
 
 from proofgrove.engine.builtin.agenda import Idea
 from proofgrove.engine.builtin.goal import Goal
+from proofgrove.engine.builtin.real_functions import real_function_ideas
 
 _FIELDS = ("Real", "Rat", "NNReal", "Complex")
 _INTEGERS = ("Nat", "Int")
 _ORDERS = ("LE.le", "LT.lt", "GE.ge", "GT.gt")
 _POSITIVE = re.compile(r"0 [<≤] [^∧∨→]+|[^∧∨→]+ [>≥] 0")
 _NUMERAL = re.compile(r"(?<![\w.])\d+")
+_NUMERIC_TYPE = re.compile(r"(?:[ℕℤℚℝℂ→≃×() ]|NNReal|Finset|Set)+")
 _MOST_CASES = 1000
+_SETTLE = "first | omega | simp_all"
 
 
 def _idea(text: str, chance: float, cost: float, onward: float | None = None) -> Idea:
@@ -70,20 +73,6 @@ def _over_fields(goal: Goal) -> Iterator[Idea]:
             yield _idea(f"simp only [mul_eq_zero, sub_eq_zero] at {fact.name}", 0.3, 0.01, 0.6)
         if re.search(r"/ [^\d]|⁻¹", fact.type):
             yield _idea(f"field_simp at {fact.name}", 0.3, 0.04, 0.5)
-    if "|" in goal.target:
-        for lemma in ("abs_le", "abs_lt", "abs_sub_lt_iff", "abs_eq_self"):
-            yield _idea(f"rw [{lemma}]", 0.3, 0.005)
-    for term in dict.fromkeys(re.findall(r"\|([^|\n]+)\|", goal.text)):
-        [name] = goal.fresh_names("habs")
-        yield _idea(f"rcases abs_cases ({term}) with {name} | {name}", 0.2, 0.01)
-    for term in list(dict.fromkeys(re.findall(r"√(\w+|\((?:[^()]|\([^()]*\))*\))", goal.text)))[:3]:
-        [name] = goal.fresh_names("hsq")
-        if f"√{term} ^ 2 =" not in goal.text:
-            sign = f"show (0 : ℝ) ≤ {term} by first | positivity | linarith"
-            claim = f"have {name} := Real.sq_sqrt ({sign})"
-            yield _idea(f"{claim}\nhave := Real.sqrt_nonneg {term}", 0.4, 0.03, 0.7)
-    if goal.shape.head == "Eq" and goal.target.startswith("√"):
-        yield _idea("rw [Real.sqrt_eq_iff_eq_sq (by positivity) (by positivity)]", 0.5, 0.02, 0.8)
     if goal.shape.head == "Eq":
         yield _idea("apply le_antisymm <;> nlinarith", 0.08, 0.2)
         for fact in goal.facts:
@@ -101,11 +90,18 @@ def _over_integers(goal: Goal) -> Iterator[Idea]:
     lemmas = "Nat.add_mod, Nat.mul_mod, Nat.pow_mod, Int.add_emod, Int.mul_emod, pow_succ"
     first, second = goal.fresh_names("hb", "hr")
     for name in names[:3]:
-        yield _idea(f"interval_cases {name} <;> first | omega | simp_all", 0.15, 0.05, 0.2)
+        yield _idea(f"interval_cases {name} <;> {_SETTLE}", 0.5, 0.15, 0.4)
         for bound in sorted({min(n, _MOST_CASES) for n in (*numerals[-2:], 12) if n > 1}):
             limit = f"have {first} : {name} ≤ {bound} := by first | omega | nlinarith"
-            cases = f"interval_cases {name} <;> first | omega | simp_all"
-            yield _idea(f"{limit}\n{cases}", 0.08, 0.2 + bound / 100, 0.1)
+            cases = f"interval_cases {name} <;> {_SETTLE}"
+            yield _idea(f"{limit}\n{cases}", 0.15, 0.2 + bound / 200, 0.3)
+        if floors := [
+            f.type for f in goal.facts if re.search(rf"\b{re.escape(name)}\b.* = ", f.type)
+        ]:
+            for bound in (12, 100)[: len(floors) + 1]:
+                split = f"rcases le_or_gt {name} {bound} with {first} | {first}"
+                cases = f"· interval_cases {name} <;> {_SETTLE}"
+                yield _idea(f"{split}\n{cases}", 0.03, 0.2 + bound / 100, 0.3)
         for modulus in (int("".join(groups)) for groups in moduli):
             if 1 < modulus <= 16 and f"{name} % {modulus} =" not in goal.text:
                 split = " ∨ ".join(f"{name} % {modulus} = {r}" for r in range(modulus))
@@ -113,11 +109,12 @@ def _over_integers(goal: Goal) -> Iterator[Idea]:
                 residues = f"obtain {arms} : {split} := by omega"
                 yield _idea(f"{residues}\nall_goals simp [{lemmas}, {second}]", 0.12, 0.2, 0.15)
     for fact in goal.facts:
-        if floor := re.fullmatch(r"\d+ ≤ (\w+)|(\w+) ≥ \d+|0 < (\w+)", fact.type):
+        if floor := re.fullmatch(r"\d+ [≤<] (\w+)|(\w+) [≥>] \d+", fact.type):
             name = "".join(filter(None, floor.groups()))
             tactic = f"induction {name}, {fact.name} using Nat.le_induction with"
             yield _idea(f"{tactic}\n| base => ?_\n| succ {name} {fact.name} ih => ?_", 0.3, 0.01)
     if moduli:
+        yield _idea("ring_nf; omega", 0.2, 0.05)
         yield _idea(
             "simp only [Nat.ModEq, Int.ModEq, Nat.dvd_iff_mod_eq_zero] at *", 0.2, 0.01, 0.4
         )
@@ -125,17 +122,46 @@ def _over_integers(goal: Goal) -> Iterator[Idea]:
         yield from (_idea(tactic, 0.2, 0.02, 0.3) for tactic in ("push_cast", "norm_cast at *"))
         yield from (_idea(f"{cast}; linarith", 0.15, 0.05) for cast in ("qify", "rify"))
         yield _idea("zify at *", 0.1, 0.02, 0.4)
+    for pair in dict.fromkeys(re.findall(r"(\w+)\.(?:gcd|lcm) (\w+)", goal.text)):
+        if " * ".join(pair) not in goal.text:
+            yield _idea(f"have := Nat.gcd_mul_lcm {' '.join(pair)}", 0.3, 0.005, 0.7)
     for fact in goal.facts:
-        if members := re.fullmatch(r"∀ \((\w+) : ℕ\), \1 ∈ (\w+) ↔ (.+)", fact.type):
-            name, collection, condition = members.groups()
-            listed = (
-                f"(Finset.range {max(numerals, default=0) + 1}).filter fun {name} => {condition}"
-            )
-            proof = f"ext; simp only [{fact.name}, Finset.mem_filter, Finset.mem_range]"
-            claim = (
-                f"obtain rfl : {collection} = {listed} := by\n  {proof}\n  grind [Nat.le_of_dvd]"
-            )
-            yield _idea(claim, 0.4, 0.1, 0.9)
+        if divisor := re.fullmatch(r"(\w+) ∣ \d+", fact.type):
+            bound = f"have {first} := Nat.le_of_dvd (by norm_num) {fact.name}"
+            if f"{divisor[1]} ≤ " not in goal.text.partition("⊢")[0]:
+                yield _idea(bound, 0.5, 0.01, 0.9)
+        elif (product := re.fullmatch(r"(\w+) \* \w+ = (\d+)", fact.type)) and "∣" not in goal.text:
+            claim = f"have {second} : {product[1]} ∣ {product[2]} := Dvd.intro _ {fact.name}"
+            yield _idea(claim, 0.3, 0.005, 0.7)
+        elif residue := re.fullmatch(r"(\w+) % (\d+) = (\d+)", fact.type):
+            (name, modulus, rest), [k] = residue.groups(), goal.fresh_names("k")
+            claim = f"∃ {k}, {name} = {modulus} * {k} + {rest}"
+            step = f"obtain ⟨{k}, rfl⟩ : {claim} := ⟨{name} / {modulus}, by omega⟩"
+            yield _idea(f"{step}\nclear {fact.name}", 0.4, 0.01, 0.8)
+    yield from _listed_sets(goal, numerals)
+
+
+def _listed_sets(goal: Goal, numerals: list[int]) -> Iterator[Idea]:
+    """Writes out a finite set of numbers that a hypothesis describes by its members."""
+    largest = max(numerals, default=0)
+    for fact in goal.facts:
+        if members := re.fullmatch(r"∀ \((\w+) : ([ℕℤ])\), \1 ∈ (\w+) ↔ (.+)", fact.type):
+            name, kind, collection, condition = members.groups()
+            for size in sorted({largest + 1, min(2 * largest**2 + 4, _MOST_CASES)}):
+                span = f"range {size}" if kind == "ℕ" else f"Icc (-{size}) {size}"
+                listed = f"(Finset.{span}).filter fun {name} : {kind} => {condition}"
+                rules = f"{fact.name}, Finset.mem_filter, Finset.mem_range, Finset.mem_Icc"
+                claim = f"obtain rfl : {collection} = {listed} := by"
+                start = f"ext {name}\n  simp only [{rules}, iff_and_self]"
+                yield _idea(f"{claim}\n  {start}\n  grind [Nat.le_of_dvd]", 0.4, 0.1, 0.9)
+                start = f"refine Finset.ext fun {name} => ?_\n  simp only [{rules}, iff_and_self]"
+                yield _idea(
+                    f"suffices {collection} = {listed} by\n  subst this; decide +kernel\n"
+                    + start.replace("\n  ", "\n"),
+                    0.2,
+                    0.2,
+                    0.8,
+                )
 
 
 def _instances(goal: Goal) -> Iterator[Idea]:
@@ -143,9 +169,39 @@ def _instances(goal: Goal) -> Iterator[Idea]:
     numerals = sorted({0, 1, 2, *(int(n) for n in _NUMERAL.findall(goal.target) if len(n) < 5)})[:6]
     for fact in goal.facts:
         if fact.head == "∀" and f"{fact.name}_" not in goal.text:
-            yield _idea(f"simp only [{fact.name}] at *", 0.4, 0.02, 0.6)
+            yield _idea(f"simp only [{fact.name}] at *", 0.5, 0.02, 0.9)
+            defined = re.fullmatch(r"∀ \(([\w ]+) : \S+\), (\S+ \1 =|\1 ∈ \S+ ↔) .*", fact.type)
+            if defined and sum(other.head == "∀" for other in goal.facts) == 1:
+                continue
             facts = (f"have {fact.name}_{n} := {fact.name} {n}" for n in numerals)
             yield _idea("; ".join(facts), 0.25, 0.02, 0.5)
+            for values in (range(-3, 5), range(12)):
+                kind = "ℝ|ℚ|ℤ|ℂ" if values[0] else "ℕ"
+                if re.match(rf"∀ (\(\w+ : ({kind})\)|\w+ [≥>≤<≠])", fact.type):
+                    facts = (
+                        f"have {fact.name}_{index} := {fact.name} {f'({n})' if n < 0 else n}"
+                        for index, n in enumerate(values)
+                    )
+                    yield _idea(f"{'; '.join(facts)}; clear {fact.name}", 0.15, 0.02, 0.4)
+
+
+def is_plain_arithmetic(goal: Goal) -> bool:
+    """Whether all its variables are numbers, or functions or sets of them, with nothing of the file's."""
+    return (
+        not any(definition.is_local for definition in goal.shape.definitions)
+        and all(
+            _NUMERIC_TYPE.fullmatch(variable.type)
+            for variable in goal.shape.hypotheses
+            if not variable.is_proof
+        )
+        and bool(_NUMERAL.search(goal.text))
+    )
+
+
+def has_polynomials(goal: Goal) -> bool:
+    """Whether computer algebra, which takes a moment to load, could have anything to say."""
+    kinds = {goal.shape.carrier, *(variable.head for variable in goal.variables)}
+    return bool(kinds.intersection((*_FIELDS, "Int")) and re.search(r" [*/^] ", goal.text))
 
 
 def arithmetic_ideas(goal: Goal) -> Iterator[Idea]:
@@ -161,6 +217,10 @@ def arithmetic_ideas(goal: Goal) -> Iterator[Idea]:
         lemmas = "Finset.sum_range_succ, Finset.prod_range_succ, Finset.sum_Icc_succ_top"
         yield _idea(f"simp only [{lemmas}] at *", 0.3, 0.03, 0.5)
         yield _idea(f"norm_num [{lemmas}]", 0.2, 0.1, 0.3)
+        yield _idea("rw [Finset.sum_range_succ]", 0.3, 0.005, 0.6)
+        yield _idea("rw [Finset.prod_range_succ]", 0.3, 0.005, 0.6)
+        yield _idea("rw [Finset.sum_Icc_succ_top (by omega)]", 0.3, 0.005, 0.6)
+        yield _idea("rw [Finset.prod_Icc_succ_top (by omega)]", 0.3, 0.005, 0.6)
     if goal.shape.head in _ORDERS:
         yield _idea("gcongr", 0.08, 0.02)
     if goal.shape.head in (*_ORDERS, "Eq", "False"):
@@ -169,6 +229,11 @@ def arithmetic_ideas(goal: Goal) -> Iterator[Idea]:
             yield _idea("nlinarith", 0.25, 0.1)
         yield from _square_hints(goal)
     yield from _instances(goal)
+    yield from real_function_ideas(goal)
+    for name in (variable.name for variable in goal.variables if variable.head == "Equiv"):
+        there = f"have : ∀ x, {name}.invFun ({name}.toFun x) = x := {name}.left_inv"
+        back = f"have : ∀ x, {name}.toFun ({name}.invFun x) = x := {name}.right_inv"
+        yield _idea(f"{there}\n{back}\ngrind", 0.3, 0.1)
     if kinds.intersection(_FIELDS):
         yield from _over_fields(goal)
     if kinds.intersection(_INTEGERS):

@@ -9,6 +9,7 @@ from proofgrove.engine.lean.protocol import Premise
 
 _STEPS = 40
 _FITTING = 40
+_TRANSITIVE = {"LE.le": "le_trans", "HasSubset.Subset": "subset_trans", "Iff": "Iff.trans"}
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -52,7 +53,16 @@ def _general_uses(premise: Premise, share: float, goal: Goal) -> Iterator[Idea]:
     yield Idea(f"simp_all [{name}]", "near lemma", 0.12 * share, 0.03)
     yield Idea(f"simpa using {name} ..", "near lemma", 0.1 * share, 0.02)
     yield Idea(f"grind [{name}]", "near lemma", 0.25 * share, 0.12)
+    if goal.shape.head in _TRANSITIVE:
+        for chain in (f"({name} ..).trans ?_", f"{_TRANSITIVE[goal.shape.head]} ?_ ({name} ..)"):
+            yield Idea(f"refine {chain}", "near lemma", 0.08 * share, 0.005, 0.3 * share)
     for fact in goal.facts[-3:]:
+        if premise.is_equation:
+            for step, cost in (
+                (f"rw [{name} {fact.name}]", 0.004),
+                (f"simp [{name} _ {fact.name}]", 0.01),
+            ):
+                yield Idea(step, "near lemma", 0.06 * share, cost, 0.5 * share)
         yield Idea(f"have := {name} {fact.name}", "near lemma", 0.08 * share, 0.004, 0.4 * share)
         if premise.is_equation:
             yield Idea(

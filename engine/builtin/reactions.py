@@ -27,7 +27,8 @@ def _without_culprit(idea: Idea, text: str, fault: Fault) -> Iterator[str]:
     for entry in _LIST_ENTRY.finditer(text):
         if entry.start() <= at < entry.end():
             shorter = text[: entry.start()] + text[entry.end() :]
-            yield re.sub(r"(?<=\[)\s*,\s*|,\s*(?=[,\]])", "", shorter).replace(" []", "")
+            if "rw []" not in shorter:
+                yield re.sub(r"(?<=\[)\s*,\s*|,\s*(?=[,\]])", "", shorter).replace(" []", "")
             return
     lines = text.split("\n")
     if idea.is_draft and fault.place and fault.place.line < len(lines):

@@ -74,12 +74,30 @@ def _witnesses(goal: Goal) -> Iterator[tuple[str, float]]:
             yield from ((f"{first} {operator} {second}", 0.08) for operator in "+*-")
 
 
+def _conjuncts(proposition: str) -> int:
+    while (flat := re.sub(r"\([^()]*\)", "", proposition)) != proposition:
+        proposition = flat
+    return re.split("[∀∃]|if |fun ", proposition)[0].count(" ∧ ") + 1
+
+
+def _from_conjunctions(goal: Goal) -> Iterator[Idea]:
+    """Nothing is lost by taking them all apart at once."""
+    counts = {fact.name: _conjuncts(fact.type) for fact in goal.facts if fact.head == "And"}
+    names = iter(goal.fresh_names(*(name for name, n in counts.items() for _ in range(n))))
+    if steps := [
+        f"obtain ⟨{', '.join(itertools.islice(names, count))}⟩ := {name}"
+        for name, count in counts.items()
+        if count > 1
+    ]:
+        yield _step("; ".join(steps), "cases", 1.0)
+
+
 def _from_facts(goal: Goal) -> Iterator[Idea]:
     first, second, point = goal.fresh_names("h₁", "h₂", "k")
     for fact in goal.facts:
         name, plainly = fact.name, 1.0 if fact.core == fact.head else 0.7
         if fact.core in ("And", "Iff"):
-            chance = 0.6 * plainly if fact.core == "And" else 0.05
+            chance = 0.4 if fact.core == "And" != fact.head else 0.05
             yield _step(f"obtain ⟨{first}, {second}⟩ := {name}", "cases", chance)
         elif fact.core == "Or":
             yield _step(f"rcases {name} with {name} | {name}", "cases", 0.7 * plainly)
@@ -122,7 +140,9 @@ def _from_variables(goal: Goal) -> Iterator[Idea]:
     subjects = [v for v in goal.variables if v.constructors and not v.has_value]
     for subject in subjects:
         share = (1.0 if subject.in_target else 0.3) / len(subjects) ** 0.5
-        yield _step(_by_constructors(goal, subject, f"cases {subject.name}"), "cases", 0.25 * share)
+        yield _step(
+            _by_constructors(goal, subject, f"cases {subject.name}"), "constructors", 0.25 * share
+        )
         if not any(field.is_recursive for made in subject.constructors for field in made.fields):
             continue
         tactic = f"induction {subject.name}"
@@ -136,10 +156,13 @@ def _from_variables(goal: Goal) -> Iterator[Idea]:
     wholes = [v.name for v in goal.variables if v.is_structure and v.in_target and not v.has_value]
     for names in dict.fromkeys([*((name,) for name in wholes), tuple(wholes)] if wholes else []):
         steps = "; ".join(f"cases {name}" for name in names)
-        yield _step(steps, "cases", 0.25 if len(names) == len(wholes) else 0.08)
+        yield _step(steps, "constructors", 0.25 if len(names) == len(wholes) else 0.08)
     if 1 < len(subjects) <= 3:
         yield Idea(
-            " <;> ".join([*(f"cases {v.name}" for v in subjects), "simp_all"]), "cases", 0.1, 0.08
+            " <;> ".join([*(f"cases {v.name}" for v in subjects), "simp_all"]),
+            "constructors",
+            0.1,
+            0.08,
         )
     for variable in goal.variables:
         if variable.head == "Prop" and variable.in_target:
@@ -169,7 +192,7 @@ def structural_ideas(goal: Goal) -> Iterator[Idea]:
         not h.name and not h.is_instance for h in goal.shape.hypotheses
     ):
         yield _step(_naming(goal), "naming", 0.6)
-    for rule in (_from_target, _from_facts, _from_variables, _from_definitions):
+    for rule in (_from_target, _from_conjunctions, _from_facts, _from_variables, _from_definitions):
         yield from rule(goal)
 
 

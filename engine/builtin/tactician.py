@@ -1,5 +1,6 @@
 """The built-in proposer. It keeps one agenda for each distinct goal."""
 
+import asyncio
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,8 +9,13 @@ from typing import Self
 
 from proofgrove.engine import events
 from proofgrove.engine.builtin.agenda import Agenda, Idea, Inquiry
-from proofgrove.engine.builtin.arithmetic import arithmetic_ideas
+from proofgrove.engine.builtin.arithmetic import (
+    arithmetic_ideas,
+    has_polynomials,
+    is_plain_arithmetic,
+)
 from proofgrove.engine.builtin.automation import AUTOMATION, LONG_SHOTS, OPTIONAL_TACTICS
+from proofgrove.engine.builtin.goal import Goal
 from proofgrove.engine.builtin.hints import hint_ideas, hinted_names
 from proofgrove.engine.builtin.lemmas import borrowed_steps, lemma_ideas
 from proofgrove.engine.builtin.reactions import reactions
@@ -24,7 +30,23 @@ _BATCH = 8
 _WHOLE_PROOF_COST = 1.0
 """In Phase 1 each tactic gets the generous limit that goes with this cost."""
 _LONG_SHOT_DELAY = 1.0
+_ON_PLAIN_ARITHMETIC = {
+    "arithmetic": 3.0,
+    "lemma": 0.3,
+    "lemmas": 0.4,
+    "near lemma": 0.2,
+    "unfold": 0.3,
+    "constructors": 0.15,
+    "induction": 0.6,
+}
+"""Where Mathlib's tactics for numbers apply, how much more or less each source is worth."""
 _TACTIC_WORD = re.compile(r"(?<![\w.])[a-z_]+\??")
+
+
+def _by_algebra(goal: Goal) -> Iterable[Idea]:
+    from proofgrove.engine.builtin.algebra import algebraic_ideas
+
+    return algebraic_ideas(goal)
 
 
 class BuiltinTactician:
@@ -126,7 +148,7 @@ class BuiltinTactician:
                 agenda.add([Inquiry(partial(self._by_precedent, node), 0.5, 0.04)])
                 studying = Inquiry(partial(self._reader.study_imports, node), 0.2, 0.1)
                 self._once_indexed(agenda, studying)
-                agenda.add([Inquiry(partial(self._await_index, node), 0.3, 0.1)])
+                agenda.add([Inquiry(partial(self._await_index, node), 0.5, 0.05)])
         return self._agendas[key]
 
     def _once_indexed(self, agenda: Agenda, inquiry: Inquiry) -> None:
@@ -147,11 +169,20 @@ class BuiltinTactician:
     async def _by_form(self, node: Node) -> Iterable[Idea]:
         goal = await self._reader.goal(node)
         borrowed = borrowed_steps(self._reader.lessons)
-        return [*structural_ideas(goal), *arithmetic_ideas(goal), *borrowed]
+        if has_polynomials(goal):
+            self._agenda(node).add(
+                [Inquiry(partial(asyncio.to_thread, _by_algebra, goal), 0.5, 0.05)]
+            )
+        return self._weighed(goal, [*structural_ideas(goal), *arithmetic_ideas(goal), *borrowed])
 
     async def _by_lemmas(self, node: Node) -> Iterable[Idea]:
         goal, premises = await self._reader.goal(node), await self._reader.premises(node)
-        return lemma_ideas(goal, premises, self._reader.lessons)
+        return self._weighed(goal, lemma_ideas(goal, premises, self._reader.lessons))
+
+    def _weighed(self, goal: Goal, ideas: Iterable[Idea]) -> Iterable[Idea]:
+        if "nlinarith" in self._missing or not is_plain_arithmetic(goal):
+            return ideas
+        return [idea.scaled(_ON_PLAIN_ARITHMETIC.get(idea.source, 1.0)) for idea in ideas]
 
     async def _by_precedent(self, root: Node) -> Iterable[Idea]:
         return [*await self._reader.study_file(root), *borrowed_steps(self._reader.lessons)]
