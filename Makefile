@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DOCTOR := $(BIN)/proofgrove doctor --install-lean --model none
 PACKAGE_demo := .
-PACKAGE_dev := .[dev,local]
+PACKAGE_dev := .[dev,train,cluster,leandojo]
 SOURCES := $(shell find app engine lsp training lean_project -type f \
 	-not -path '*/.lake/*' -not -path '*/__pycache__/*' -not -path '*/node_modules/*')
 

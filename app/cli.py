@@ -13,6 +13,16 @@ from proofgrove.engine.text import printable
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
+_STAGES = {
+    "all": "run every stage in order",
+    "extract": "collect theorems, proofs and tactic states",
+    "pretrain": "go on pre-training on raw Lean source",
+    "annotate": "have a served chat model comment the proofs",
+    "sft": "fine-tune on proofs and tactic states",
+    "iterate": "search with the model, and train on what is found",
+    "grpo": "reinforce with Lean's verdict as the reward",
+    "evaluate": "score each model on held-out theorems",
+}
 
 
 def _positive(kind: type[int] | type[float]) -> typing.Callable[[str], float]:
@@ -44,6 +54,38 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
         meaning = f"{setting.meaning} (default: {default})" if default else setting.meaning
         if setting.meaning:
             group.add_argument(f"--{setting.name}", help=meaning, **options)
+
+
+def _add_stages(train: argparse.ArgumentParser) -> list[argparse.ArgumentParser]:
+    stages = train.add_subparsers(dest="stage", metavar="STAGE", required=True)
+    for name, summary in _STAGES.items():
+        stage = stages.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        stage.add_argument("--out", type=Path, default=Path("proofgrove-train"), metavar="DIR")
+        stage.add_argument(
+            "--preset", metavar="NAME", help="tiny (default), 24gb, paper, or a file"
+        )
+        stage.add_argument("--base", metavar="MODEL", help="in place of the preset's")
+        files: dict[str, typing.Any] = {"type": Path, "action": "append", "metavar": "PATH"}
+        if name in ("all", "extract"):
+            stage.add_argument(
+                "sources", type=Path, nargs="*", metavar="PATH", help="default: Lean's own sources"
+            )
+            stage.add_argument(
+                "--traces", action="store_true", help="add the proofs of your searches"
+            )
+            stage.add_argument("--leandojo", **files, help="add an export, or a traced repository")
+            stage.add_argument(
+                "--exclude", **files, help="a benchmark whose test set must stay out"
+            )
+        if name in ("all", "iterate"):
+            stage.add_argument("--statements", **files, help="JSON Lines of statements to prove")
+            stage.add_argument(
+                "--project", type=Path, metavar="DIR", help="has their imports built"
+            )
+            stage.add_argument(
+                "--imports", nargs="+", metavar="MODULE", help="in place of their own"
+            )
+    return list(stages.choices.values())
 
 
 def build_parser() -> tuple[argparse.ArgumentParser, list[str]]:
@@ -113,12 +155,17 @@ def build_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     doctor = command("doctor", "say what was found, and what to do about anything missing")
     doctor.add_argument("path", type=Path, nargs="?", default=Path(), metavar="PATH")
 
+    train = command("train", "train a prover model on Lean code")
+    stages = _add_stages(train)
+
+    for spread in (fill, bench, *stages):
+        spread.add_argument("--ray", metavar="ADDRESS", help="spread the work over a Ray cluster")
     for writing in (fill, trial):
         writing.add_argument("--write", action="store_true", help="write proofs into the file")
     for scriptable in (holes, fill, trial, bench):
         scriptable.add_argument("--json", action="store_true", help="print one JSON object a line")
-    for configurable in commands.choices.values():
-        if configurable is not replay:
+    for configurable in (*commands.choices.values(), *stages):
+        if configurable not in (replay, train):
             _add_settings(configurable)
     return parser, list(commands.choices)
 

@@ -65,6 +65,11 @@ class Workspace:
         self.host = host
         self._toolchains: dict[Path | None, Toolchain] = {}
 
+    @property
+    def threads(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.settings.threads or cores or 1
+
     async def toolchain(self, path: Path) -> Toolchain:
         folder = project_folder(path.resolve())
         pin = find_pin(folder)
@@ -93,10 +98,8 @@ class Workspace:
     async def start_worker(self, setup: FileSetup, source: Source) -> Worker:
         program = await build_worker(setup.toolchain, self.host)
         self.host.status(f"Loading {setup.path.name}")
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         memory = round(self.settings.memory * 2**30) or psutil.virtual_memory().total // 2
-        threads = self.settings.threads or cores or 1
-        return Worker(program, setup, source.text, threads=threads, memory_limit=memory)
+        return Worker(program, setup, source.text, threads=self.threads, memory_limit=memory)
 
     async def open(self, path: Path, source: Source, setup: FileSetup | None = None) -> "Document":
         worker = await self.start_worker(setup or await self.set_up(path, text=source.text), source)
@@ -122,6 +125,10 @@ class Document:
     async def holes(self) -> list[Hole]:
         last = max((match.start() for match in _MENTION.finditer(self.source.text)), default=0)
         return await self._holes_between(0, last, 1)
+
+    async def hole_at(self, offset: int) -> Hole | None:
+        """Its number is not counted, and is 1."""
+        return next(iter(await self._holes_between(offset, offset, 1)), None)
 
     async def walk(self) -> AsyncIterator[Hole]:
         """Each hole in turn, elaborating no further than it. The caller may fill it meanwhile."""

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
@@ -11,13 +11,12 @@ from proofgrove.engine import events
 from proofgrove.engine.document import Document, Hole, Workspace, may_have_holes
 from proofgrove.engine.edit.disk import read_source, require_writable
 from proofgrove.engine.edit.source import Source
-from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.gate import Fill
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.outcome import Outcome
 from proofgrove.engine.prover import Prover
 from proofgrove.engine.tasks import survive_one_interrupt
-from proofgrove.engine.writer import write_fills
+from proofgrove.engine.writer import Written, write_fills
 
 
 @dataclass(frozen=True)
@@ -71,43 +70,45 @@ class Observer(Protocol):
     def file_ended(self, report: FileReport) -> None: ...
 
 
+Store = Callable[[Document, Sequence[Fill]], Awaitable[Written]]
+
+
+async def set_up_all(
+    workspace: Workspace, paths: Sequence[Path], request: Request
+) -> dict[Path, FileSetup]:
+    """A write makes a file's importers stale, so every set-up is settled before the first."""
+    setups = {}
+    for path in paths:
+        if may_have_holes(read_source(path)):
+            if request.write:
+                require_writable(path)
+            setups[path] = await workspace.set_up(path)
+    return setups
+
+
 class Filler:
-    def __init__(self, workspace: Workspace, request: Request, observer: Observer) -> None:
+    def __init__(
+        self, workspace: Workspace, prover: Prover, request: Request, observer: Observer
+    ) -> None:
         self._workspace = workspace
-        self._prover = Prover(workspace.settings)
+        self._prover = prover
         self._request = request
         self._observer = observer
         self._deadline = time.monotonic() + request.total_seconds
 
-    async def fill(self, paths: Sequence[Path]) -> list[FileReport]:
-        """If cancelled, it still reports, and writes, what the current file has gained."""
-        # A write makes a file's importers stale, so every set-up is settled before the first.
-        setups = {}
-        for path in paths:
-            if may_have_holes(read_source(path)):
-                if self._request.write:
-                    require_writable(path)
-                setups[path] = await self._workspace.set_up(path)
-        async with self._prover:
-            reports = [await self._fill_file(path, setup) for path, setup in setups.items()]
-        if self._request.is_selective and not any(report.entries for report in reports):
-            raise ProofgroveError(
-                "No sorry matches --hole, --line and --decl as given.",
-                "`proofgrove holes FILE` lists the sorries of a file.",
-            )
-        return reports
-
-    async def _fill_file(self, path: Path, setup: FileSetup) -> FileReport:
-        source = read_source(path)
+    async def fill_file(
+        self, path: Path, source: Source, setup: FileSetup, store: Store = write_fills
+    ) -> FileReport:
+        """If cancelled, it still reports, and writes, what the file has gained."""
         report = FileReport(path, source, source)
         kept: dict[Fill, Entry] = {}
-        async with await self._workspace.open(path, source, setup) as document:
+        async with await self._workspace.open(setup.path, source, setup) as document:
             try:
                 await self._search(document, report, kept)
             finally:
                 try:
                     if kept and self._request.write:
-                        await survive_one_interrupt(self._write(document, report, kept))
+                        await survive_one_interrupt(self._write(document, report, kept, store))
                 finally:
                     self._observer.file_ended(report)
         return report
@@ -126,7 +127,7 @@ class Filler:
                     kept[fill] = entry
                     document.source = report.after = fill.filled
                     added_lines += fill.edit.text.count("\n")
-                self._observer.hole_ended(document.path, entry)
+                self._observer.hole_ended(report.path, entry)
             if hole.number == request.hole or line > (request.line or math.inf):
                 return
 
@@ -136,9 +137,11 @@ class Filler:
             return Outcome(hole, "open", reason="--total-time has run out")
         return await self._prover.prove(document, hole, self._observer.heard, seconds)
 
-    async def _write(self, document: Document, report: FileReport, kept: dict[Fill, Entry]) -> None:
+    async def _write(
+        self, document: Document, report: FileReport, kept: dict[Fill, Entry], store: Store
+    ) -> None:
         self._workspace.host.status(f"Checking {document.path.name} with plain Lean before writing")
-        written = await write_fills(document, list(kept))
+        written = await store(document, list(kept))
         report.before, report.after = written.before, written.after
         for fill, entry in kept.items():
             entry.written = fill in written.fills

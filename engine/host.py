@@ -14,3 +14,16 @@ class Host(Protocol):
 
     async def confirm(self, question: str) -> bool:
         """Asks for consent. Where nobody can answer, the answer is no."""
+
+
+class Unattended:
+    """For work that nobody watches."""
+
+    def status(self, text: str) -> None:
+        pass
+
+    def notice(self, text: str) -> None:
+        pass
+
+    async def confirm(self, question: str) -> bool:
+        return False

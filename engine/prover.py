@@ -4,17 +4,19 @@ from typing import Self
 
 from proofgrove.engine import events
 from proofgrove.engine.document import Document, Hole
+from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.job import Job
-from proofgrove.engine.model.roster import Roster, check_choice, timeout_of
+from proofgrove.engine.model.backend import ModelTrouble
+from proofgrove.engine.model.roster import Roster, check_choice, main_choice, timeout_of
 from proofgrove.engine.outcome import Outcome
 from proofgrove.engine.settings import Settings
 
 
 class Prover:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, roster: Roster | None = None) -> None:
         check_choice(settings)
         self.settings = settings
-        self.roster = Roster()
+        self.roster = roster or Roster()
 
     async def __aenter__(self) -> Self:
         return self
@@ -25,6 +27,14 @@ class Prover:
     @property
     def timeout(self) -> float:
         return timeout_of(self.settings)
+
+    async def warm_up(self) -> None:
+        """Loads the model now, so that no hole's time goes to that."""
+        if choice := main_choice(self.settings):
+            try:
+                await self.roster.get(choice)
+            except ModelTrouble as trouble:
+                raise ProofgroveError(str(trouble), "Check the model's folder.") from None
 
     async def prove(
         self,

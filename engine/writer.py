@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from proofgrove.engine import gate
 from proofgrove.engine.document import Document, Hole
@@ -11,7 +12,7 @@ from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.gate import Fill
 from proofgrove.engine.lean.protocol import Fault
 
-_ROUNDS = 3
+ROUNDS = 3
 
 
 @dataclass
@@ -82,18 +83,25 @@ async def _apply(
     return written
 
 
+async def confirm_fills(document: Document, original: Source, fills: Sequence[Fill]) -> Written:
+    """What `original` becomes with those of the fills that plain `lean` accepts in it."""
+    written = await _apply(document, original, fills, None)
+    check = gate.WholeFileCheck(document.worker.setup, original)
+    if written.fills and await check.objection([fill.edit for fill in written.fills.values()]):
+        return await _apply(document, original, fills, check)
+    return written
+
+
+def keeps_changing(path: Path) -> ProofgroveError:
+    return ProofgroveError(
+        f"{path} keeps changing, so nothing was written.", "Try again when it is saved."
+    )
+
+
 async def write_fills(document: Document, fills: Sequence[Fill]) -> Written:
     """Each fill may belong to the text that the fills before it gave, or to any other version."""
-    for _ in range(_ROUNDS):
-        original = read_source(document.path)
-        written = await _apply(document, original, fills, None)
-        if not written.fills:
+    for _ in range(ROUNDS):
+        written = await confirm_fills(document, read_source(document.path), fills)
+        if not written.fills or replace_source(document.path, written.before, written.after):
             return written
-        check = gate.WholeFileCheck(document.worker.setup, original)
-        if await check.objection([fill.edit for fill in written.fills.values()]):
-            written = await _apply(document, original, fills, check)
-        if not written.fills or replace_source(document.path, original, written.after):
-            return written
-    raise ProofgroveError(
-        f"{document.path} keeps changing, so nothing was written.", "Try again when it is saved."
-    )
+    raise keeps_changing(document.path)

@@ -1,1 +1,1 @@
-"""Reserved for model training. It may import only the engine."""
+"""Trains a prover model on Lean code. It may import only the engine."""

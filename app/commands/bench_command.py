@@ -11,13 +11,16 @@ from rich.table import Table
 
 from proofgrove.app.rendering import plain
 from proofgrove.app.terminal import Terminal, run_until_signal
-from proofgrove.engine.bench.journal import Journal
-from proofgrove.engine.bench.problems import Unit, read_published, sample_sources
+from proofgrove.engine.bench.problems import Unit, sample_sources
+from proofgrove.engine.bench.published import draw_statements, published_units, read_statements
 from proofgrove.engine.bench.report import EARLY_SECONDS, Summary, plot, summarise
-from proofgrove.engine.bench.runner import METHODS, Runner
+from proofgrove.engine.bench.results import open_results
+from proofgrove.engine.bench.runner import METHODS, Record, Trial
+from proofgrove.engine.cluster.crew import hire
 from proofgrove.engine.document import Workspace
 from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.journal import Journal
 from proofgrove.engine.prover import Prover
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.text import counted
@@ -30,29 +33,35 @@ def _units(arguments: Namespace, seed: int) -> list[Unit]:
     if arguments.statements or paths[0].suffix == ".jsonl":
         names = read_source(arguments.names).text.split() if arguments.names else []
         count = arguments.count or sys.maxsize
-        imports = arguments.imports or []
-        return [u for p in paths for u in read_published(p, split, count, seed, imports, names)]
+        stated = [read_statements(path, split, names) for path in paths]
+        drawn = [statement for found in stated for statement in draw_statements(found, count, seed)]
+        return published_units(drawn, arguments.project, arguments.imports or [])
     return sample_sources(paths, split, arguments.count or _SAMPLE, arguments.per_file, seed)
 
 
 async def _run(
-    runner: Runner,
+    workspace: Workspace,
     units: Sequence[Unit],
     methods: Sequence[str],
-    journal: Journal,
-    terminal: Terminal,
+    journal: Journal[Record],
+    ray: str | None,
 ) -> None:
-    async with contextlib.aclosing(runner):
-        for number, unit in enumerate(units, 1):
-            done = {(record.problem, record.method) for record in journal.records}
-            wanted = [m for m in methods if any((p.name, m) not in done for p in unit.problems)]
-            if wanted:
-                records = await runner.run(unit, wanted)
-                journal.add([r for r in records if (r.problem, r.method) not in done])
-                tally = ", ".join(
-                    f"{s.method} {s.proved}/{s.stated}" for s in summarise(journal.records)
-                )
-                terminal.notice(f"[{number}/{len(units)}] {tally}")
+    done = {(record.problem, record.method) for record in journal.records}
+    trials = [
+        Trial(unit, wanted, workspace.settings)
+        for unit in units
+        if (wanted := [m for m in methods if any((p.name, m) not in done for p in unit.problems)])
+    ]
+    number = len(units) - len(trials)
+    async with (
+        hire(workspace, ray) as crew,
+        contextlib.aclosing(crew.run(trials, searching=True)) as results,
+    ):
+        async for records in results:
+            journal.add([r for r in records if (r.problem, r.method) not in done])
+            number += 1
+            tally = (f"{s.method} {s.proved}/{s.stated}" for s in summarise(journal.records))
+            workspace.host.notice(f"[{number}/{len(units)}] {', '.join(tally)}")
 
 
 def _table(summaries: Sequence[Summary]) -> Table:
@@ -85,12 +94,12 @@ def run(arguments: Namespace, settings: Settings) -> int:
         if (v := getattr(settings, n)) != getattr(Settings(), n)
     }
     conditions = {name: value for name, value in chosen.items() if name not in unshown}
-    journal = Journal(
+    journal = open_results(
         arguments.out, {**conditions, "timeout": seconds, "imports": arguments.imports}
     )
     with Terminal() as terminal:
-        runner = Runner(Workspace(settings, terminal), arguments.project, seconds)
-        run_until_signal(_run(runner, units, methods, journal, terminal))
+        workspace = Workspace(settings, terminal)
+        run_until_signal(_run(workspace, units, methods, journal, arguments.ray))
         names = {problem.name for unit in units for problem in unit.problems}
         summaries = summarise(
             [r for r in journal.records if r.problem in names and r.method in methods]

@@ -8,8 +8,10 @@ from pathlib import Path
 from proofgrove.app.terminal import Terminal, run_until_signal
 from proofgrove.engine import events
 from proofgrove.engine.document import Workspace
-from proofgrove.engine.edit.disk import lean_files
-from proofgrove.engine.filler import Entry, FileReport, Filler, Request
+from proofgrove.engine.edit.disk import lean_files, read_source
+from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.filler import Entry, FileReport, Filler, Observer, Request, set_up_all
+from proofgrove.engine.prover import Prover
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.text import counted
 
@@ -112,6 +114,21 @@ class _ReadableProgress(_Progress):
         self.terminal.show(plain(" ".join(lines), "bold"))
 
 
+async def _fill(
+    workspace: Workspace, paths: list[Path], request: Request, observer: Observer, ray: str | None
+) -> list[FileReport]:
+    async with Prover(workspace.settings) as prover:
+        filler = Filler(workspace, prover, request, observer)
+        setups = await set_up_all(workspace, paths, request)
+        if not ray:
+            return [await filler.fill_file(p, read_source(p), setup) for p, setup in setups.items()]
+    from proofgrove.engine.cluster.crew import hire
+    from proofgrove.engine.cluster.filling import fill_on
+
+    async with hire(workspace, ray) as crew:
+        return await fill_on(crew, setups, request, observer)
+
+
 def run(arguments: Namespace, settings: Settings) -> int:
     request = Request(
         hole=arguments.hole,
@@ -125,8 +142,13 @@ def run(arguments: Namespace, settings: Settings) -> int:
     with Terminal() as terminal:
         progress: _JsonProgress | _ReadableProgress
         progress = (_JsonProgress if arguments.json else _ReadableProgress)(terminal, request)
-        filler = Filler(Workspace(settings, terminal), request, progress)
-        reports = run_until_signal(filler.fill(lean_files(arguments.paths)))
+        workspace, paths = Workspace(settings, terminal), lean_files(arguments.paths)
+        reports = run_until_signal(_fill(workspace, paths, request, progress, arguments.ray))
+        if request.is_selective and not any(report.entries for report in reports):
+            raise ProofgroveError(
+                "No sorry matches --hole, --line and --decl as given.",
+                "`proofgrove holes FILE` lists the sorries of a file.",
+            )
         if isinstance(progress, _ReadableProgress):
             progress.summarise()
     statuses = {entry.outcome.status for report in reports for entry in report.entries}

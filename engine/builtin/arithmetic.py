@@ -95,10 +95,8 @@ def _over_integers(goal: Goal) -> Iterator[Idea]:
             limit = f"have {first} : {name} ≤ {bound} := by first | omega | nlinarith"
             cases = f"interval_cases {name} <;> {_SETTLE}"
             yield _idea(f"{limit}\n{cases}", 0.15, 0.2 + bound / 200, 0.3)
-        if floors := [
-            f.type for f in goal.facts if re.search(rf"\b{re.escape(name)}\b.* = ", f.type)
-        ]:
-            for bound in (12, 100)[: len(floors) + 1]:
+        if any(re.search(rf"\b{re.escape(name)}\b.* = ", fact.type) for fact in goal.facts):
+            for bound in (12, 100):
                 split = f"rcases le_or_gt {name} {bound} with {first} | {first}"
                 cases = f"· interval_cases {name} <;> {_SETTLE}"
                 yield _idea(f"{split}\n{cases}", 0.03, 0.2 + bound / 100, 0.3)
@@ -127,16 +125,16 @@ def _over_integers(goal: Goal) -> Iterator[Idea]:
             yield _idea(f"have := Nat.gcd_mul_lcm {' '.join(pair)}", 0.3, 0.005, 0.7)
     for fact in goal.facts:
         if divisor := re.fullmatch(r"(\w+) ∣ \d+", fact.type):
-            bound = f"have {first} := Nat.le_of_dvd (by norm_num) {fact.name}"
+            limit = f"have {first} := Nat.le_of_dvd (by norm_num) {fact.name}"
             if f"{divisor[1]} ≤ " not in goal.text.partition("⊢")[0]:
-                yield _idea(bound, 0.5, 0.01, 0.9)
+                yield _idea(limit, 0.5, 0.01, 0.9)
         elif (product := re.fullmatch(r"(\w+) \* \w+ = (\d+)", fact.type)) and "∣" not in goal.text:
             claim = f"have {second} : {product[1]} ∣ {product[2]} := Dvd.intro _ {fact.name}"
             yield _idea(claim, 0.3, 0.005, 0.7)
         elif residue := re.fullmatch(r"(\w+) % (\d+) = (\d+)", fact.type):
-            (name, modulus, rest), [k] = residue.groups(), goal.fresh_names("k")
-            claim = f"∃ {k}, {name} = {modulus} * {k} + {rest}"
-            step = f"obtain ⟨{k}, rfl⟩ : {claim} := ⟨{name} / {modulus}, by omega⟩"
+            (name, base, rest), [k] = residue.groups(), goal.fresh_names("k")
+            claim = f"∃ {k}, {name} = {base} * {k} + {rest}"
+            step = f"obtain ⟨{k}, rfl⟩ : {claim} := ⟨{name} / {base}, by omega⟩"
             yield _idea(f"{step}\nclear {fact.name}", 0.4, 0.01, 0.8)
     yield from _listed_sets(goal, numerals)
 
@@ -186,7 +184,7 @@ def _instances(goal: Goal) -> Iterator[Idea]:
 
 
 def is_plain_arithmetic(goal: Goal) -> bool:
-    """Whether all its variables are numbers, or functions or sets of them, with nothing of the file's."""
+    """Whether it speaks only of numbers and functions or sets of them, not of the file's own."""
     return (
         not any(definition.is_local for definition in goal.shape.definitions)
         and all(

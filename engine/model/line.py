@@ -64,7 +64,6 @@ class Line:
 
     def _fitted(self, compose: Callable[[int], Query], rate: float) -> Query:
         context = self.model.context
-        reserved = min(self.model.profile.max_tokens, context // 2)
-        query = compose(int((context - reserved) * rate))
+        query = compose(self.model.profile.room(context, rate))
         left = context - int(len(query.text) / rate)
         return replace(query, max_tokens=min(query.max_tokens, max(left, 64)))

@@ -1,6 +1,7 @@
 """A model in this process, run by transformers in batches."""
 
 import asyncio
+import gc
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,7 +18,7 @@ from proofgrove.engine.model.backend import (
     require_round_trip,
 )
 
-_BATCH = {"cuda": 32, "mps": 8, "cpu": 8}
+_BATCH = {"cuda": 32, "mps": 8, "cpu": 16}
 
 
 def best_device() -> str:
@@ -26,12 +27,29 @@ def best_device() -> str:
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
+def has_bfloat16() -> bool:
+    """Whether the best device computes with it natively."""
+    if best_device() == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return best_device() == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def _draw(logits: torch.Tensor, query: Query) -> torch.Tensor:
+    """As in vLLM's `--generation-config vllm`, the model's own file sets no sampling value."""
+    if query.temperature == 0:
+        return logits.argmax(-1)
+    scores: Any = logits / query.temperature
+    if query.top_p < 1:
+        scores = transformers.TopPLogitsWarper(query.top_p)(scores, scores)
+    return torch.multinomial(scores.softmax(-1), 1)[:, 0]
+
+
 @dataclass
 class _Row:
     query: Query
-    tokens: list[int]
+    tokens: tuple[int, ...]
     reply: asyncio.Future[Reply] = field(default_factory=asyncio.Future)
-    is_finished: bool = False
+    made: list[int] = field(default_factory=list)
 
 
 class LocalModel:
@@ -44,16 +62,16 @@ class LocalModel:
         try:
             self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name)
             loader: Any = transformers.AutoModelForCausalLM
-            dtype = torch.float32 if device == "cpu" else "auto"
+            dtype = (
+                torch.bfloat16 if has_bfloat16() else "auto" if device != "cpu" else torch.float32
+            )
             self._model = loader.from_pretrained(name, dtype=dtype).to(device)
         except (OSError, ValueError, RuntimeError) as error:
             message = f"Cannot load the model {name}: {str(error).splitlines()[0]} Check --model."
             raise ModelTrouble(message, is_lasting=True) from error
         require_round_trip(self._decode(self._tokenizer.encode(ROUND_TRIP_TEXT)), name)
-        # As in vLLM's `--generation-config vllm`: the model's file sets no sampling value.
         ends = self._model.generation_config.eos_token_id or self._tokenizer.eos_token_id
         self._ends = list(ends) if isinstance(ends, list) else [ends]
-        self._model.generation_config = transformers.GenerationConfig()
         self.name = name
         self.context: int | None = getattr(self._model.config, "max_position_embeddings", None)
         self._batch_size = _BATCH[device]
@@ -63,9 +81,13 @@ class LocalModel:
     async def close(self) -> None:
         if self._runner:
             await self._runner
+        # A trainer's process may need the GPU next.
+        self._model = None
+        gc.collect()
+        torch.cuda.empty_cache()
 
     async def generate(self, query: Query) -> Reply:
-        row = _Row(query, self._encode(query))
+        row = _Row(query, tuple(self._encode(query)))
         if self.context and len(row.tokens) >= self.context:
             raise PromptTooLong
         self._waiting.append(row)
@@ -107,41 +129,54 @@ class LocalModel:
                     if not row.reply.done():
                         row.reply.set_exception(trouble)
 
+    @torch.inference_mode()
     def _run_batch(self, rows: list[_Row]) -> None:
+        """Unlike `generate`, it reads equal prompts once, and drops each row as it ends."""
         query, device = rows[0].query, self._model.device
-        width = max(len(row.tokens) for row in rows)
-        padded = [[self._ends[0]] * (width - len(row.tokens)) + row.tokens for row in rows]
-        mask = [[0] * (width - len(row.tokens)) + [1] * len(row.tokens) for row in rows]
-
-        def finished(tokens: torch.Tensor, _scores: object, **_: object) -> torch.Tensor:
-            made = tokens[:, width:].tolist()
-            return torch.tensor(list(map(self._settle, rows, made)), device=device)
-
+        prompts = list(dict.fromkeys(row.tokens for row in rows))
+        width = max(map(len, prompts))
+        tokens = torch.tensor([[0] * (width - len(p)) + [*p] for p in prompts], device=device)
+        mask = torch.tensor([[0] * (width - len(p)) + [1] * len(p) for p in prompts], device=device)
+        sources, cache = [prompts.index(row.tokens) for row in rows], None
         if query.seed is not None:
             torch.manual_seed(query.seed)
-        sampling = {"temperature": query.temperature, "top_p": query.top_p, "top_k": 0}
-        self._model.generate(
-            torch.tensor(padded, device=device),
-            attention_mask=torch.tensor(mask, device=device),
-            max_new_tokens=max(row.query.max_tokens for row in rows),
-            pad_token_id=self._ends[0],
-            stopping_criteria=[finished],
-            do_sample=query.temperature > 0,
-            **(sampling if query.temperature > 0 else {}),
-        )
+        while True:
+            positions = (mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
+            output = self._model(
+                input_ids=tokens,
+                attention_mask=mask,
+                position_ids=positions,
+                past_key_values=cache,
+                use_cache=True,
+                logits_to_keep=1,
+            )
+            drawn = _draw(output.logits[sources, -1].float(), query)
+            going = [
+                n for n, token in enumerate(drawn.tolist()) if not self._settle(rows[n], token)
+            ]
+            if not going:
+                return
+            kept, cache = [sources[n] for n in going], output.past_key_values
+            if kept != list(range(len(mask))):
+                cache.reorder_cache(torch.tensor(kept, device=device))
+            tokens = drawn[going, None]
+            mask = torch.nn.functional.pad(mask[kept], (0, 1), value=1)
+            rows, sources = [rows[n] for n in going], list(range(len(going)))
 
-    def _settle(self, row: _Row, made: list[int]) -> bool:
-        """Answers the row if it has ended, and says whether it has."""
-        if row.is_finished or row.reply.done():
+    def _settle(self, row: _Row, token: int) -> bool:
+        """Adds the token, answers the row if it has ended, and says whether it has."""
+        if row.reply.done():
             return True
+        made = row.made
+        made.append(token)
         query, tail = row.query, self._decode(made[-8:])
         has_ended = made[-1] in self._ends or any(stop in tail for stop in query.stop)
         is_full = self.context is not None and len(row.tokens) + len(made) >= self.context
-        row.is_finished = has_ended or is_full or len(made) >= query.max_tokens
-        if row.is_finished:
+        is_finished = has_ended or is_full or len(made) >= query.max_tokens
+        if is_finished:
             reply = Reply(cut_at_stop(self._decode(made), query.stop), len(made), not has_ended)
             row.reply.get_loop().call_soon_threadsafe(_answer, row.reply, reply)
-        return row.is_finished
+        return is_finished
 
 
 def _answer(future: asyncio.Future[Reply], reply: Reply) -> None:

@@ -25,6 +25,9 @@ class Statement:
     prologue: str = ""
     """The tactic after which the real goal has the statement's names."""
 
+    def with_prologue(self, script: str) -> str:
+        return f"{self.prologue}\n{script}" if self.prologue else script
+
 
 def state_goal(goal: str, name: str) -> Statement:
     context, _, target = goal.partition("⊢ ")
@@ -87,6 +90,8 @@ class Setting:
         scope = [c.text for c in self._in_scope("open")]
         if self._own and self._own.namespace:
             scope.append(f"namespace {self._own.namespace}")
+        if len(top) > room / 4:
+            top = ""
         room = min(room, _CONTEXT_LIMIT) - len(top) - sum(map(len, scope))
         chosen = {}
         for command in self._relevant(statement.text):

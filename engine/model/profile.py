@@ -12,6 +12,8 @@ from proofgrove.engine.errors import ProofgroveError
 
 FILE_NAME = "proofgrove-profile.toml"
 """Beside a model's weights, it says how to prompt them."""
+CHARACTERS_PER_TOKEN = 2.5
+"""Low, as suits Lean's symbols."""
 
 
 class Profile(
@@ -31,6 +33,10 @@ class Profile(
     top_p: float = 0.95
     max_tokens: Annotated[int, msgspec.Meta(gt=0)] = 2048
     context: Annotated[int, msgspec.Meta(gt=0)] = 4096
+
+    def room(self, context: int, characters_per_token: float = CHARACTERS_PER_TOKEN) -> int:
+        """The characters that a prompt may take, so that the reply fits `context` too."""
+        return int((context - min(self.max_tokens, context // 2)) * characters_per_token)
 
     def template(self, with_thoughts: bool) -> str:
         return (

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.model import answers
 from proofgrove.engine.model.backend import Message, Query
 from proofgrove.engine.model.posing import Setting, Statement
 from proofgrove.engine.model.profile import Profile, fill_slots
@@ -35,10 +36,11 @@ class Problem:
     prefix: str = ""
     state: str = ""
 
-    @property
-    def header(self) -> str:
-        """All that the prompt may show above the statement."""
-        return self.setting.header(self.statement, sys.maxsize)
+    def proof_in(self, reply: str) -> str:
+        """The tactics for the goal in a chat model's reply."""
+        shown = self.setting.header(self.statement, sys.maxsize)
+        script = answers.proof_in(reply, self.statement.name, known=shown)
+        return script and self.statement.with_prologue(script)
 
     def query(self, profile: Profile, with_thoughts: bool, room: int) -> Query:
         informal = "\n".join(filter(None, [self.setting.informal, self.notes]))

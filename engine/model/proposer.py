@@ -11,19 +11,13 @@ from functools import partial
 from proofgrove.engine import events
 from proofgrove.engine.edit.layout import clean, hang
 from proofgrove.engine.lean.worker import Declined
-from proofgrove.engine.model import answers
 from proofgrove.engine.model.backend import Message, Query, Reply
 from proofgrove.engine.model.line import Line
 from proofgrove.engine.model.mending import mendings
 from proofgrove.engine.model.posing import Setting
 from proofgrove.engine.model.profile import fill_slots
-from proofgrove.engine.model.prompts import (
-    INDENT,
-    Problem,
-    marked_error,
-    proof_lines,
-    state_comment,
-)
+from proofgrove.engine.model.prompts import Problem, marked_error
+from proofgrove.engine.model.resuming import resume
 from proofgrove.engine.search.explorer import Explorer
 from proofgrove.engine.search.move import Attempt, Move
 from proofgrove.engine.search.roles import Brief
@@ -137,27 +131,14 @@ class ModelProposer:
 
     async def _resume(self, node: Node, notes: str) -> list[Move]:
         """Truncate-and-resume: the model goes on from one of the codes that reached the node."""
-        statement = self._setting.statement(self._explorer.root.goals[0], is_root=True)
-        opening = f"{statement.prologue}\n" if statement.prologue else ""
-        code = self._chance.choice(node.codes) if node.parent else Code(opening)
-        before, column = code.before.rstrip(" "), code.column
-        if before and not before.endswith("\n"):
-            line = before.rpartition("\n")[2]
-            before, column = f"{before}\n", len(line) - len(line.lstrip(" ·")) + 2
-        shows_state = node.parent and self._settings.state_comment
-        problem = Problem(
-            self._setting,
-            statement,
-            node.goals[0],
-            notes,
-            prefix=proof_lines(before.removeprefix(opening)),
-            state=state_comment(node.state.goals, column + len(INDENT)) if shows_state else "",
-        )
-        answer = await self._ask(node, partial(problem.query, self._profile, self._thinks(node)))
+        code = self._chance.choice(node.codes) if node.parent else None
+        shown = node.state.goals if node.parent and self._settings.state_comment else ()
+        resumed = resume(self._setting, self._explorer.root.goals[0], code, shown, notes)
+        compose = partial(resumed.problem.query, self._profile, self._thinks(node))
+        answer = await self._ask(node, compose)
         if answer is None:
             return []
-        text = answers.continuation(answer[1].text, len(INDENT) if problem.prefix else None)
-        return self._offer(node, answer, [text], Code(before))
+        return self._offer(node, answer, [resumed.added(answer[1].text)], Code(resumed.before))
 
     async def _converse(
         self, node: Node, exchange: _Exchange, compose: Callable[[int], Query]
@@ -168,10 +149,7 @@ class ModelProposer:
         query, reply = answer
         if self._profile.kind == "step":
             return self._offer(node, answer, [clean(reply.text)])
-        statement = exchange.problem.statement
-        script = answers.proof_in(reply.text, statement.name, known=exchange.problem.header)
-        if script and statement.prologue:
-            script = f"{statement.prologue}\n{script}"
+        script = exchange.problem.proof_in(reply.text)
         if script and len(node.goals) > 1:
             script = f"· {hang(script, 2)}"
         moves = self._offer(node, answer, [script], retry_of=exchange.retry_of)

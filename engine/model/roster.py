@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.model.backend import Backend, ModelTrouble
-from proofgrove.engine.model.profile import Profile, find_profile
+from proofgrove.engine.model.profile import CHARACTERS_PER_TOKEN, Profile, find_profile
 from proofgrove.engine.model.registry import running_server
 from proofgrove.engine.settings import DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT, Settings
 
@@ -28,8 +28,8 @@ class Choice:
 class Model:
     backend: Backend
     profile: Profile
-    characters_per_token: float = 2.5
-    """Low, as suits Lean's symbols. It is lowered further whenever a prompt proves too long."""
+    characters_per_token: float = CHARACTERS_PER_TOKEN
+    """It is lowered whenever a prompt proves too long."""
 
     @property
     def context(self) -> int:
@@ -81,7 +81,10 @@ class Roster:
         return await asyncio.shield(task)
 
     async def close(self) -> None:
-        tasks, self._models = list(self._models.values()), {}
+        await self.keep_only(None)
+
+    async def keep_only(self, choice: Choice | None) -> None:
+        tasks = [self._models.pop(other) for other in list(self._models) if other != choice]
         for task in tasks:
             task.cancel()
         for model in await asyncio.gather(*tasks, return_exceptions=True):

@@ -1,0 +1,17 @@
+"""Writes the fingerprints by which training knows a benchmark's test statements.
+
+Usage: python benchmarks/held_back.py minif2f.jsonl OTHER_SET... > training/held_back.txt
+The first set is known by its names too, as its ports word the same problem differently.
+"""
+
+import sys
+from pathlib import Path
+
+from proofgrove.engine.bench.published import read_statements
+from proofgrove.training.screening import fingerprint, tested_claims
+
+paths = [Path(word) for word in sys.argv[1:]]
+names = (fingerprint(statement.name) for statement in read_statements(paths[0], "test"))
+found = sorted({*names, *(claim for path in paths for claim in tested_claims(path))})
+for start in range(0, len(found), 7):
+    print(*found[start : start + 7])

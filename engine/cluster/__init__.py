@@ -1,0 +1,1 @@
+"""Spreads work on many files over this machine, or over a Ray cluster."""

@@ -1,0 +1,124 @@
+"""The `annotate` stage: a chat model explains proofs, and Lean checks each with its comments."""
+
+import asyncio
+import re
+import textwrap
+
+import msgspec
+
+from proofgrove.engine.edit.layout import WIDTH, indent_of
+from proofgrove.engine.journal import Journal
+from proofgrove.engine.model.backend import Query
+from proofgrove.engine.model.line import Line
+from proofgrove.engine.model.roster import Choice, main_choice, role_choice
+from proofgrove.engine.settings import Settings
+from proofgrove.training.corpus import Corpus
+from proofgrove.training.errands import Rechecking, Yield
+from proofgrove.training.examples import Example, key_of
+from proofgrove.training.folder import Figures, store_lines
+from proofgrove.training.run import NothingToLearn, Progress, Run
+from proofgrove.training.scoring import connect, require_answers
+
+_FILES_AT_ONCE = 16
+_REQUEST = """Here is a Lean 4 theorem with a correct proof.
+
+```lean4
+{statement} := by
+{proof}
+```
+
+Answer with one JSON object and nothing else. Its "solution" is the whole argument in a few \
+sentences of ordinary mathematics. Its "plans" is a list of {count} short sentences, one for each \
+numbered line, saying what that line sets out to do."""
+
+
+class _Notes(msgspec.Struct):
+    solution: str
+    plans: list[str]
+
+
+def _tactic_lines(example: Example) -> list[int]:
+    return sorted({example.proof.count("\n", 0, tactic.start) for tactic in example.tactics})
+
+
+def _harmless(words: str) -> str:
+    """On one line, and unable to end a comment or the answer's code block."""
+    return re.sub(r"-(?=/)|/(?=-)", r"\g<0> ", " ".join(words.split())).replace("`", "'")
+
+
+def commented(example: Example, reply: str) -> str:
+    """The proof itself never passes through the model. Nothing if the reply is of no use."""
+    answer = reply.rpartition("</think>")[2]
+    try:
+        notes = msgspec.json.decode(answer[answer.find("{") : answer.rfind("}") + 1], type=_Notes)
+        plans = dict(zip(_tactic_lines(example), notes.plans, strict=True))
+    except ValueError:
+        return ""
+    lines = ["/-", *textwrap.wrap(_harmless(notes.solution), WIDTH - 2), "-/"]
+    for number, line in enumerate(example.proof.split("\n")):
+        if number in plans:
+            lines.append(f"{' ' * indent_of(line)}-- {_harmless(plans[number])}")
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _annotator(settings: Settings) -> Choice | None:
+    if settings.chat_url:
+        return role_choice(settings, "" if settings.model == "none" else settings.model)
+    choice = main_choice(settings)
+    return choice if choice and choice.url else None
+
+
+async def _ask(line: Line, corpus: Corpus, example: Example) -> str:
+    numbers = {line: count for count, line in enumerate(_tactic_lines(example), 1)}
+    lines = enumerate(example.proof.split("\n"))
+    proof = "\n".join(
+        f"  {text}" + (f"  -- {numbers[n]}" if n in numbers else "") for n, text in lines
+    )
+    statement = corpus.setting(example).statement(example.goal, is_root=True).text
+    request = _REQUEST.format(statement=statement, proof=proof, count=len(numbers))
+    query = Query((("user", request),), line.model.profile.max_tokens, temperature=0.3)
+    answer = await line.ask(lambda _: query)
+    require_answers(line)
+    return commented(example, answer[1].text) if answer else ""
+
+
+async def annotate(run: Run) -> Figures:
+    choice, folder = _annotator(run.settings), run.folder
+    line = await connect(run, choice) if choice else None
+    if line is None or not line.model.profile.follows_instructions:
+        raise NothingToLearn(
+            "No chat model is served.", "For proofs with comments, name its server with --chat-url."
+        )
+    corpus, place = Corpus(folder.root), folder.root / "annotate"
+    chosen = corpus.sample(
+        corpus.train, folder.recipe.annotate.proofs or len(corpus.train), folder.plan.seed
+    )
+    journal, slots = (
+        Journal(place / "journal.jsonl", Yield),
+        asyncio.Semaphore(run.settings.parallel),
+    )
+    done = {record.unit for record in journal.records}
+    groups = [(unit, group) for unit, group in corpus.by_unit(chosen) if key_of(unit) not in done]
+    progress = Progress(run.host, "Annotating files", len(groups))
+
+    async def ask(example: Example) -> str:
+        async with slots:
+            return await _ask(line, corpus, example)
+
+    for start in range(0, len(groups), _FILES_AT_ONCE):
+        chunk, seconds = groups[start : start + _FILES_AT_ONCE], folder.recipe.extract.check_seconds
+        scripts = await asyncio.gather(*(asyncio.gather(*map(ask, group)) for _, group in chunk))
+        errands = [Rechecking(u, s, seconds) for (u, _), s in zip(chunk, scripts, strict=True)]
+        async for found in run.crew.run(errands, searching=False):
+            journal.add([found])
+            progress.advance()
+    examples = [example for record in journal.records for example in record.examples]
+    if not examples:
+        (place / "journal.jsonl").unlink()
+        place.rmdir()
+        raise NothingToLearn(
+            f"{line.model.backend.name} gave no usable comments.", "Serve a stronger chat model."
+        )
+    store_lines(place / "train.jsonl", examples)
+    return {"asked": len(chosen), "accepted": len(examples)}

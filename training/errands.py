@@ -1,0 +1,160 @@
+"""What training asks of Lean, one file at a time, on this machine or on a node."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from proofgrove.engine import gate
+from proofgrove.engine.bench.problems import Problem, Unit
+from proofgrove.engine.cluster.site import Site, pose
+from proofgrove.engine.document import Document, Hole, may_have_holes
+from proofgrove.engine.edit.source import Source
+from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.lean.state import Limits
+from proofgrove.engine.model.roster import main_choice
+from proofgrove.engine.outline import outline
+from proofgrove.engine.prover import Prover
+from proofgrove.engine.settings import Settings
+from proofgrove.training.examples import Example, Origin, key_of, tactics_of
+
+_GATE_SECONDS = 300
+"""The gate may first have to elaborate the proofs of the lemmas that a script cites."""
+
+
+class Yield(msgspec.Struct, omit_defaults=True):
+    """What came of one unit."""
+
+    unit: str
+    examples: list[Example] = []
+    trouble: str = ""
+
+
+class Grade(msgspec.Struct):
+    unit: str
+    problem: Problem
+    accepted: list[bool]
+
+
+@dataclass(frozen=True)
+class _OnUnit:
+    unit: Unit
+
+    @property
+    def file(self) -> str | None:
+        return self.unit.path
+
+    def _stated(self, problem: Problem, hole: Hole, origin: Origin) -> Example:
+        return Example(problem.name, hole.goals[0], origin, unit=key_of(self.unit), problem=problem)
+
+
+async def _proved(
+    stated: Example, document: Document, hole: Hole, script: str, seconds: float
+) -> list[Example]:
+    """The example with this proof and its states, if the proof runs to its end."""
+    assert hole.state
+    result = await document.worker.run_one(hole.state, script, Limits(seconds, nested=True))
+    if not result.closes or any(step.depends for step in result.steps):
+        return []
+    return [msgspec.structs.replace(stated, proof=script, tactics=tactics_of(hole.goals, result))]
+
+
+async def _is_accepted(document: Document, hole: Hole, script: str) -> bool:
+    verdict = await gate.judge(document.worker, hole, script, _GATE_SECONDS)
+    return isinstance(verdict, gate.Fill) and verdict.status == "proved"
+
+
+@dataclass(frozen=True)
+class Reading(_OnUnit):
+    """Runs the authors' own proofs, and lists the file's sorries."""
+
+    seconds: float
+
+    async def run(self, site: Site) -> Yield:
+        found, unit = Yield(key_of(self.unit)), self.unit
+        scripts = {c.start + c.value_start: c.script for c in outline(unit.text) if c.is_theorem}
+        try:
+            async with site.opened(unit) as document:
+                for problem in unit.problems:
+                    script = scripts[problem.start]
+                    if script and (hole := await pose(document, unit, problem)):
+                        stated = self._stated(problem, hole, "source")
+                        found.examples += await _proved(
+                            stated, document, hole, script, self.seconds
+                        )
+                found.examples += await self._sorries(document)
+        except ProofgroveError as error:
+            found.trouble = str(error)
+        return found
+
+    async def _sorries(self, document: Document) -> list[Example]:
+        source = document.source = Source(self.unit.text)
+        found = []
+        for hole in await document.holes() if may_have_holes(source) else ():
+            if not hole.skip_reason and len(hole.goals) == 1:
+                start, stop = source.offset(hole.start), source.offset(hole.report.stop)
+                problem = Problem(hole.declaration, start, stop, is_sorry=True)
+                found.append(self._stated(problem, hole, "source"))
+        return found
+
+
+@dataclass(frozen=True)
+class Rechecking(_OnUnit):
+    """Sends one reworded proof for each problem through the gate."""
+
+    scripts: Sequence[str]
+    seconds: float
+
+    async def run(self, site: Site) -> Yield:
+        found = Yield(key_of(self.unit))
+        async with site.opened(self.unit) as document:
+            for problem, script in zip(self.unit.problems, self.scripts, strict=True):
+                hole = await pose(document, self.unit, problem) if script else None
+                if hole and await _is_accepted(document, hole, script):
+                    stated = self._stated(problem, hole, "model-labelled")
+                    found.examples += await _proved(stated, document, hole, script, self.seconds)
+        return found
+
+
+@dataclass(frozen=True)
+class Searching(_OnUnit):
+    settings: Settings
+
+    async def run(self, site: Site) -> Yield:
+        found = Yield(key_of(self.unit))
+        await site.roster.keep_only(main_choice(self.settings))
+        prover = Prover(self.settings, site.roster)
+        await prover.warm_up()
+        async with site.opened(self.unit) as document:
+            for problem in self.unit.problems:
+                hole = await pose(document, self.unit, problem)
+                outcome = await prover.prove(document, hole) if hole else None
+                if hole and outcome and outcome.proof and outcome.status == "proved":
+                    stated, seconds = self._stated(problem, hole, "search"), prover.timeout
+                    found.examples += await _proved(stated, document, hole, outcome.proof, seconds)
+        return found
+
+
+@dataclass(frozen=True)
+class Grading(_OnUnit):
+    """The gate's verdict on several scripts for each problem."""
+
+    scripts: Sequence[Sequence[str]]
+    seconds: float
+
+    async def run(self, site: Site) -> list[Grade]:
+        grades = []
+        async with site.opened(self.unit) as document:
+            for problem, scripts in zip(self.unit.problems, self.scripts, strict=True):
+                hole = await pose(document, self.unit, problem)
+                good = await self._accepted(document, hole, scripts) if hole else []
+                grades.append(Grade(key_of(self.unit), problem, [s in good for s in scripts]))
+        return grades
+
+    async def _accepted(self, document: Document, hole: Hole, scripts: Sequence[str]) -> list[str]:
+        """The batch is quick, and leaves few scripts for the gate."""
+        assert hole.state
+        distinct = list(dict.fromkeys(filter(str.strip, scripts)))
+        results = document.worker.run(hole.state, distinct, Limits(self.seconds))
+        closing = [result.candidate async for result in results if result.closes]
+        return [s for s in closing if await _is_accepted(document, hole, s)]

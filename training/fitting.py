@@ -1,0 +1,125 @@
+"""Starts a trainer in a process of its own, or in one for each GPU, and collects its model."""
+
+import asyncio
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from proofgrove.engine import programs
+from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.model.profile import FILE_NAME, Profile, find_profile
+from proofgrove.engine.settings import Settings
+from proofgrove.training.folder import Figures, Folder, store, store_lines
+from proofgrove.training.machine import count_gpus
+from proofgrove.training.recipe import Fitting
+from proofgrove.training.run import Run
+from proofgrove.training.texts import Row
+
+_MOST_CHARACTERS_PER_TOKEN = 5
+_FSDP = (
+    *("--use_fsdp", "--fsdp_version", "2", "--fsdp_auto_wrap_policy", "TRANSFORMER_BASED_WRAP"),
+    *("--fsdp_state_dict_type", "FULL_STATE_DICT", "--fsdp_reshard_after_forward", "true"),
+)
+
+
+class Order(msgspec.Struct):
+    """What a trainer's process is told."""
+
+    root: str
+    place: str
+    """Holds its rows. It leaves its checkpoints there, and at last `draft` and `loss.json`."""
+    model: str
+    fitting: Fitting | None
+    """None for GRPO."""
+    settings: Settings
+    ray: str | None
+
+
+def trained_profile(folder: Folder) -> Profile:
+    """DeepSeek-Prover-V1.5's prompts. A model that saw no comments is never asked for them."""
+    profile = find_profile("deepseek-v1.5", "")
+    thinks = folder.is_finished("annotate")
+    changes = msgspec.structs.asdict(folder.recipe.prompting)
+    return msgspec.structs.replace(
+        profile, names="", cot_prompt=profile.cot_prompt if thinks else "", **changes
+    )
+
+
+def write_profile(profile: Profile, place: Path) -> Path:
+    fields = msgspec.to_builtins(profile).items()
+    lines = (f"{name} = {json.dumps(value)}\n" for name, value in fields if value)
+    store(place / FILE_NAME, "".join(lines).encode())
+    return place / FILE_NAME
+
+
+def launcher(gpus: int, is_sharded: bool) -> list[str]:
+    if gpus <= 1:
+        return [sys.executable, "-m"]
+    return [
+        *(sys.executable, "-m", "accelerate.commands.launch", "--num_processes", str(gpus)),
+        *("--num_machines", "1", "--main_process_ip", "127.0.0.1"),
+        *(_FSDP if is_sharded else ["--multi_gpu"]),
+        "--module",
+    ]
+
+
+async def _launch(run: Run, order: Order) -> None:
+    command = launcher(count_gpus(), not run.folder.recipe.lora_rank)
+    file = Path(order.place, "order.json")
+    store(file, msgspec.json.encode(order))
+    logs = run.folder.root / "tensorboard" / Path(order.place).relative_to(order.root)
+    process = await programs.start(
+        [*command, "proofgrove.training.trainers", file],
+        stdin=asyncio.subprocess.DEVNULL,
+        stdout=sys.stderr,
+        env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1", "TENSORBOARD_LOGGING_DIR": str(logs)},
+    )
+    try:
+        status = await process.wait()
+    finally:
+        programs.kill(process)
+    if status != 0:
+        raise ProofgroveError(
+            f"The trainer ended with status {status}. Its last words stand above.",
+            "If memory ran out, lower `micro-batch` or `length` in a preset of your own. "
+            "The same command goes on from the last checkpoint.",
+        )
+
+
+async def fit(run: Run, place: Path, model: str, fitting: Fitting | None) -> Figures:
+    """Trains on the rows in `place`, and leaves `place/model`."""
+    if not (place / "model").exists():
+        await run.crew.site.close()
+        run.host.notice(f"Training {place.relative_to(run.folder.root)} from {model}.")
+        settings = run.settings.but(api_key="", chat_key="", model_url="", chat_url="")
+        await _launch(
+            run, Order(str(run.folder.root), str(place), model, fitting, settings, run.ray)
+        )
+        write_profile(trained_profile(run.folder), place / "draft")
+        (place / "draft").rename(place / "model")
+    shutil.rmtree(place / "scratch", ignore_errors=True)
+    return msgspec.json.decode((place / "loss.json").read_bytes(), type=Figures)
+
+
+def _enough(rows: Iterable[Row], tokens: int) -> Iterator[Row]:
+    characters = tokens * _MOST_CHARACTERS_PER_TOKEN
+    for row in rows:
+        yield row
+        characters -= len(row.given) + len(row.state) + len(row.answer)
+        if characters < 0:
+            return
+
+
+async def fit_text(
+    run: Run, place: Path, model: str, rows: Iterable[Row], fitting: Fitting
+) -> Figures:
+    """The trainer takes rows from the front until it has `fitting.tokens`."""
+    if not (place / "rows.jsonl").exists():
+        run.host.status("Building prompts")
+        store_lines(place / "rows.jsonl", _enough(rows, fitting.tokens))
+    return await fit(run, place, model, fitting)

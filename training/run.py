@@ -1,0 +1,83 @@
+"""What every stage works with: the folder, the crew, and a way to show its progress."""
+
+import contextlib
+import time
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from proofgrove.engine.cluster.crew import Crew, Errand
+from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.host import Host
+from proofgrove.engine.journal import Journal
+from proofgrove.engine.settings import Settings
+from proofgrove.training.errands import Searching, Yield
+from proofgrove.training.examples import Example, key_of
+from proofgrove.training.folder import Folder
+
+T = TypeVar("T")
+
+_NOTICE_SECONDS = 30
+
+
+class NothingToLearn(ProofgroveError):
+    """The stage cannot run, and the later ones can do without it."""
+
+
+class Progress:
+    """A status line, and now and then a line that stays, for logs."""
+
+    def __init__(self, host: Host, title: str, total: int) -> None:
+        self._host = host
+        self._title = title
+        self._total = total
+        self._done = 0
+        self._noticed = time.monotonic()
+        self.advance(0)
+
+    def advance(self, count: int = 1) -> None:
+        self._done += count
+        line = f"{self._title}: {self._done:,} of {self._total:,}"
+        if time.monotonic() > self._noticed + _NOTICE_SECONDS:
+            self._noticed = time.monotonic()
+            self._host.notice(line)
+        self._host.status(line)
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Folder
+    crew: Crew
+    ray: str | None
+
+    @property
+    def host(self) -> Host:
+        return self.crew.site.workspace.host
+
+    @property
+    def settings(self) -> Settings:
+        return self.crew.site.workspace.settings
+
+    def searching_with(self, model: str, **changes: object) -> Settings:
+        """For a search with a model of this run, which leaves nothing in the user's own folders."""
+        own = {"model": model, "model_url": "", "profile": "", "remember": False, "trace": False}
+        return self.settings.but(**own, trees=1, hint=(), **changes)
+
+    async def each(
+        self, title: str, errands: Sequence[Errand[T]], *, searching: bool = False
+    ) -> AsyncGenerator[T]:
+        progress = Progress(self.host, title, len(errands))
+        async with contextlib.aclosing(self.crew.run(errands, searching=searching)) as results:
+            async for result in results:
+                yield result
+                progress.advance()
+
+    async def search(
+        self, title: str, errands: Sequence[Searching], journal: Journal[Yield]
+    ) -> list[Example]:
+        """The proofs found. Units that the journal holds are not searched again."""
+        done = {record.unit for record in journal.records}
+        left = [errand for errand in errands if key_of(errand.unit) not in done]
+        async for found in self.each(title, left, searching=True):
+            journal.add([found])
+        return [example for record in journal.records for example in record.examples]

@@ -1,0 +1,88 @@
+"""Draws whole proofs from a model, and counts those that the gate accepts."""
+
+import asyncio
+import random
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.journal import Journal
+from proofgrove.engine.model.backend import ModelTrouble
+from proofgrove.engine.model.line import Line
+from proofgrove.engine.model.resuming import resume
+from proofgrove.engine.model.roster import Choice
+from proofgrove.training.corpus import Corpus
+from proofgrove.training.errands import Grade, Grading
+from proofgrove.training.examples import Example
+from proofgrove.training.folder import Folder
+from proofgrove.training.run import Progress, Run
+
+Author = Callable[[Example], Awaitable[list[str]]]
+"""Gives the scripts to try for an example."""
+
+_AT_ONCE = 32
+
+
+def gradings(
+    folder: Folder, corpus: Corpus, scripts: Mapping[Example, Sequence[str]]
+) -> list[Grading]:
+    seconds = folder.recipe.extract.check_seconds
+    groups = corpus.by_unit(scripts)
+    return [Grading(unit, [scripts[e] for e in group], seconds) for unit, group in groups]
+
+
+async def connect(run: Run, choice: Choice) -> Line:
+    roster = run.crew.site.roster
+    await roster.keep_only(choice)
+    try:
+        model = await roster.get(choice)
+    except ModelTrouble as trouble:
+        raise ProofgroveError(str(trouble), "The same command goes on from here.") from None
+    return Line(model, lambda _: None, random.Random(run.folder.plan.seed))
+
+
+def require_answers(line: Line) -> None:
+    """Silence must not be recorded as failure."""
+    if line.trouble:
+        raise ProofgroveError(line.trouble, "The same command goes on from here.")
+
+
+def sampler(run: Run, corpus: Corpus, choice: Choice, samples: int) -> Author:
+    """As in a search, the two instructions take turns."""
+    lines: list[Line] = []
+    connecting = asyncio.Lock()
+
+    async def draw(example: Example) -> list[str]:
+        async with connecting:
+            lines[:] = lines or [await connect(run, choice)]
+        [line], resumed = lines, resume(corpus.setting(example), example.goal)
+        profile = line.model.profile
+        asking = (
+            line.ask(partial(resumed.problem.query, profile, n % 2 == 1)) for n in range(samples)
+        )
+        replies = [answer[1].text if answer else "" for answer in await asyncio.gather(*asking)]
+        require_answers(line)
+        return list(
+            map(resumed.problem.proof_in if profile.kind == "chat" else resumed.whole, replies)
+        )
+
+    return draw
+
+
+async def score(
+    run: Run, title: str, corpus: Corpus, examples: Sequence[Example], author: Author, file: Path
+) -> list[list[bool]]:
+    """For each example, which of its scripts were accepted. `file` keeps what has been graded."""
+    journal = Journal(file, Grade)
+    done = {(grade.unit, grade.problem) for grade in journal.records}
+    left = [example for example in examples if (example.unit, example.problem) not in done]
+    progress = Progress(run.host, title, len(left))
+    for start in range(0, len(left), _AT_ONCE):
+        chunk = left[start : start + _AT_ONCE]
+        scripts = dict(zip(chunk, await asyncio.gather(*map(author, chunk)), strict=True))
+        async for grades in run.crew.run(gradings(run.folder, corpus, scripts), searching=False):
+            journal.add(grades)
+            progress.advance(len(grades))
+    verdicts: dict[object, list[bool]] = {(g.unit, g.problem): g.accepted for g in journal.records}
+    return [verdicts[example.unit, example.problem] for example in examples]

@@ -1,0 +1,47 @@
+"""Tells when two statements are the same, and which belong to a benchmark's test set."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from proofgrove.engine.bench.published import read_statements
+from proofgrove.engine.model.mending import modernised
+from proofgrove.engine.outline import Command, outline
+
+HELD_BACK = Path(__file__).with_name("held_back.txt")
+"""Fingerprints of the test sets of miniF2F, ProofNet and CombiBench."""
+
+
+def fingerprint(text: str) -> str:
+    """Layout and old notation make no difference."""
+    return hashlib.sha256(re.sub(r"\s", "", modernised(text)).encode()).hexdigest()[:12]
+
+
+def _claim(command: Command) -> str:
+    """Its signature without its keyword and name."""
+    rest = command.signature.removeprefix(command.keyword).lstrip()
+    return rest.removeprefix(command.name)
+
+
+def claims_in(text: str) -> dict[int, str]:
+    """The fingerprint of each theorem and example, by the offset of its proof."""
+    stating = (c for c in outline(text) if c.is_theorem or c.keyword == "example")
+    return {c.start + c.value_start: fingerprint(_claim(c)) for c in stating}
+
+
+def tested_claims(path: Path) -> Iterator[str]:
+    for statement in read_statements(path, "test"):
+        yield from [*claims_in(statement.text).values()][-1:]
+
+
+class Screen:
+    def __init__(self, excluded: Iterable[Path]) -> None:
+        self._held_back = {*HELD_BACK.read_text().split()}
+        for path in excluded:
+            self._held_back.update(tested_claims(path))
+
+    def stops(self, text: str) -> bool:
+        """Whether the text states a test problem, or has a theorem named as one of miniF2F's."""
+        names = (fingerprint(command.name) for command in outline(text) if command.is_theorem)
+        return not self._held_back.isdisjoint([*claims_in(text).values(), *names])

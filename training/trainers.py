@@ -1,0 +1,197 @@
+"""The trainer's process: TRL's trainers, set up as the recipe says."""
+
+import contextlib
+import itertools
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import accelerate
+import datasets
+import msgspec
+import peft
+import torch
+import transformers
+import trl
+
+from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.model.backend import ROUND_TRIP_TEXT, ModelTrouble, require_round_trip
+from proofgrove.engine.model.local import best_device, has_bfloat16
+from proofgrove.training.fitting import Order
+from proofgrove.training.folder import Plan, read_plan, store_json
+from proofgrove.training.recipe import Fitting
+from proofgrove.training.reward import gate_reward
+from proofgrove.training.texts import Row, tokenised
+
+_CHECKPOINT_SECONDS = 300
+
+
+class _Checkpoints(transformers.TrainerCallback):
+    """Saves by the clock, as steps take from a second to many minutes. It also saves the first."""
+
+    def __init__(self) -> None:
+        self._saved = time.monotonic()
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        is_due = [time.monotonic() > self._saved + _CHECKPOINT_SECONDS or state.global_step == 1]
+        if accelerate.utils.broadcast_object_list(is_due)[0]:
+            control.should_save, self._saved = True, time.monotonic()
+
+
+class _Bar(transformers.ProgressCallback):
+    """Shows the last loss or reward beside the bar, in place of a line for each step."""
+
+    def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
+        if self.training_bar is not None:
+            shown = {name: logs[name] for name in ("loss", "reward") if name in logs}
+            self.training_bar.set_postfix(shown, refresh=False)
+
+
+def _last_checkpoint(scratch: Path) -> str | None:
+    """One that a kill cut short is passed over. Its state is the last thing that it writes."""
+    whole = [
+        file.parent
+        for file in scratch.glob("checkpoint-*/trainer_state.json")
+        if file.read_bytes().rstrip().endswith(b"}")
+    ]
+    latest = max(whole, key=lambda path: int(path.name.rpartition("-")[2]), default=None)
+    return str(latest) if latest else None
+
+
+def _common(order: Order, plan: Plan, batch: int, micro_batch: int) -> dict[str, Any]:
+    on_cpu = best_device() == "cpu"
+    devices = accelerate.PartialState(cpu=on_cpu).num_processes
+    is_frozen = plan.recipe.lora_rank and not on_cpu and has_bfloat16()
+    return {
+        "output_dir": str(Path(order.place, "scratch")),
+        "model_init_kwargs": {"dtype": torch.bfloat16 if is_frozen else torch.float32},
+        "per_device_train_batch_size": min(micro_batch, batch),
+        "gradient_accumulation_steps": max(batch // (micro_batch * devices), 1),
+        "bf16": has_bfloat16(),
+        "use_cpu": on_cpu,
+        "gradient_checkpointing": not on_cpu,
+        "dataloader_pin_memory": best_device() == "cuda",
+        "save_strategy": "no",
+        "save_total_limit": 1,
+        "logging_steps": 1,
+        "report_to": "tensorboard",
+        "seed": plan.seed,
+    }
+
+
+def _rows(order: Order) -> Any:
+    cache = str(Path(order.place, "scratch", "data"))
+    return datasets.Dataset.from_json(str(Path(order.place, "rows.jsonl")), cache_dir=cache)
+
+
+def supervised(order: Order, plan: Plan, fitting: Fitting, **shared: Any) -> Any:
+    config = trl.SFTConfig(
+        **_common(order, plan, fitting.batch, fitting.micro_batch),
+        max_length=fitting.length,
+        packing=True,
+        num_train_epochs=fitting.epochs,
+        learning_rate=fitting.rate,
+        warmup_steps=fitting.warm_up,
+        lr_scheduler_type="linear" if fitting.decay else "constant_with_warmup",
+    )
+    tokenizer = shared["processing_class"]
+    with config.main_process_first():
+        rows = _rows(order)
+        rows = rows.map(
+            lambda row: tokenised(Row(**row), tokenizer), remove_columns=rows.column_names
+        )
+        rows = rows.filter(lambda row: len(row["input_ids"]) <= fitting.length)
+    totals = itertools.accumulate(map(len, rows["input_ids"]))
+    count = sum(total <= fitting.tokens for total in totals)
+    if not count:
+        raise ProofgroveError(
+            f"No example fits in {min(fitting.length, fitting.tokens)} tokens.",
+            "Raise `length` and `tokens` in a preset of your own.",
+        )
+    return trl.SFTTrainer(args=config, train_dataset=rows.select(range(count)), **shared)
+
+
+def reinforced(order: Order, plan: Plan, reward: Any, **shared: Any) -> Any:
+    recipe = plan.recipe.grpo
+    config = trl.GRPOConfig(
+        **_common(order, plan, recipe.batch, recipe.micro_batch),
+        loss_type="grpo",
+        beta=recipe.kl,
+        use_bias_correction_kl=False,
+        scale_rewards="group",
+        epsilon=0.2,
+        temperature=1.0,
+        num_generations=recipe.group,
+        max_completion_length=plan.recipe.prompting.max_tokens,
+        max_steps=recipe.steps,
+        learning_rate=recipe.rate,
+        lr_scheduler_type="constant",
+    )
+    # TRL's sampler drops a last batch that is not full, and so all of a small set.
+    rows = _rows(order)
+    rows = rows.repeat(-(-recipe.batch // (recipe.group * len(rows))))
+    return trl.GRPOTrainer(args=config, train_dataset=rows, reward_funcs=reward, **shared)
+
+
+@contextlib.contextmanager
+def _trainer(order: Order, plan: Plan) -> Iterator[Any]:
+    tokenizer: Any = transformers.AutoTokenizer.from_pretrained(order.model)
+    require_round_trip(tokenizer.decode(tokenizer.encode(ROUND_TRIP_TEXT)), order.model)
+    shared = {"model": order.model, "processing_class": tokenizer, "callbacks": [_Checkpoints()]}
+    if rank := plan.recipe.lora_rank:
+        shared["peft_config"] = peft.LoraConfig(
+            r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM"
+        )
+    if order.fitting:
+        yield supervised(order, plan, order.fitting, **shared)
+    else:
+        with gate_reward(order, plan) as reward:
+            yield reinforced(order, plan, reward, **shared)
+
+
+def _save(trainer: Any, draft: Path) -> None:
+    """An adapter is merged, so that every server loads the folder as it is."""
+    if trainer.is_world_process_zero():
+        shutil.rmtree(draft, ignore_errors=True)
+    trainer.model.config.use_cache = True
+    if not isinstance(trainer.model, peft.PeftModel):
+        trainer.save_model(str(draft))
+    elif trainer.is_world_process_zero():
+        trainer.model.merge_and_unload().save_pretrained(draft)
+        trainer.processing_class.save_pretrained(draft)
+
+
+def _figures(history: list[dict[str, float]]) -> dict[str, float]:
+    steps = [entry for entry in history if "loss" in entry]
+    figures = {"steps": len(steps), "tokens": steps[-1]["num_tokens"]}
+    measure, part = "reward" if "reward" in steps[0] else "loss", max(len(steps) // 10, 1)
+    for name, chosen in (("first", steps[:part]), ("last", steps[-part:])):
+        figures[f"{name}_{measure}"] = sum(entry[measure] for entry in chosen) / part
+    return figures
+
+
+def train(order: Order) -> None:
+    place, plan = Path(order.place), read_plan(Path(order.root))
+    assert plan
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    datasets.disable_progress_bars()
+    with _trainer(order, plan) as trainer:
+        trainer.remove_callback(transformers.PrinterCallback)
+        trainer.remove_callback(transformers.ProgressCallback)
+        trainer.add_callback(_Bar())
+        trainer.train(resume_from_checkpoint=_last_checkpoint(place / "scratch"))
+    _save(trainer, place / "draft")
+    if trainer.is_world_process_zero():
+        (place / "draft" / "training_args.bin").unlink(missing_ok=True)
+        store_json(place / "loss.json", _figures(trainer.state.log_history))
+
+
+if __name__ == "__main__":
+    try:
+        train(msgspec.json.decode(Path(sys.argv[1]).read_bytes(), type=Order))
+    except (ProofgroveError, ModelTrouble) as error:
+        sys.exit(str(error))
