@@ -57,6 +57,7 @@ class Terminal:
 
     def __init__(self) -> None:
         self._spinner: Status | None = None
+        self._results = sys.stdout
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +69,9 @@ class Terminal:
     def _output(self) -> "Console":
         from rich.console import Console
 
-        return Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+        return Console(
+            file=self._results, highlight=False, markup=False, emoji=False, soft_wrap=True
+        )
 
     def show(self, renderable: "RenderableType") -> None:
         self._clear()
@@ -76,7 +79,7 @@ class Terminal:
 
     def record(self, **fields: object) -> None:
         self._clear()
-        print(json.dumps(fields), flush=True)
+        print(json.dumps(fields), file=self._results, flush=True)
 
     def status(self, text: str) -> None:
         if not sys.stderr.isatty():

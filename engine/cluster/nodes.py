@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import socket
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -82,8 +83,10 @@ def connected(address: str, settings: Settings) -> Iterator[Callable[[], Sequenc
                 known[identity] = _Node(identity, count, settings)
         return [node for identity, node in known.items() if identity in cores]
 
-    _connect(address)
-    try:
-        yield muster
-    finally:
-        ray.shutdown()
+    # Ray prints its warnings among the results.
+    with contextlib.redirect_stdout(sys.stderr):
+        _connect(address)
+        try:
+            yield muster
+        finally:
+            ray.shutdown()

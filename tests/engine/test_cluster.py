@@ -28,10 +28,8 @@ from proofgrove.training.folder import Folder, Plan
 from proofgrove.training.recipe import load_recipe
 from proofgrove.training.reward import rewards
 from proofgrove.training.run import Run
-from tests.support import EASY, QuietHost, proofgrove, start_proofgrove, wait_until
+from tests.support import EASY, ROOT, QuietHost, proofgrove, start_proofgrove, wait_until
 from tests.training.support import write_project
-
-RAY = Path(sys.executable).with_name("ray")
 
 
 def kill(node):
@@ -48,42 +46,29 @@ def is_running_lean(node):
 
 @pytest.fixture
 def cluster(monkeypatch):
-    """Gives the address and the two nodes' processes."""
+    """Gives the address, and the second node's process."""
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Keeps Ray on loopback.
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    address, nodes = f"127.0.0.1:{port}", []
-    common = ["--block", "--node-ip-address=127.0.0.1", "--object-store-memory=80000000"]
     with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as scratch:
+        monkeypatch.setenv("RAY_TMPDIR", scratch)
         # Without this file a head asks cloud providers' metadata services where it runs.
         Path(scratch, "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
-        own = {"HOME": scratch, "XDG_CACHE_HOME": str(cache_folder().parent)}
-        head = ["--head", f"--port={port}", "--include-dashboard=false", f"--temp-dir={scratch}"]
-        try:
-            for flags in ([*head, "--num-cpus=1"], [f"--address={address}", "--num-cpus=1"]):
-                log = Path(scratch, f"{len(nodes)}.log")
-                with log.open("w") as file:
-                    environment = os.environ | own | {"PYTHONUNBUFFERED": "1"}
-                    command = [RAY, "start", *common, *flags]
-                    nodes.append(
-                        psutil.Popen(
-                            command, stdout=file, stderr=subprocess.STDOUT, env=environment
-                        )
-                    )
-                wait_until(lambda log=log: "started" in log.read_text() or nodes[-1].poll())
-                assert "runtime started" in log.read_text()
-            yield address, nodes
-        finally:
-            for node in nodes:
-                kill(node)
-                node.wait()
+        environment = os.environ | {"HOME": scratch, "XDG_CACHE_HOME": str(cache_folder().parent)}
+        command, pipe = [sys.executable, "-m", "tests.ray_cluster"], subprocess.PIPE
+        with psutil.Popen(
+            command, stdin=pipe, stdout=pipe, text=True, env=environment, cwd=ROOT
+        ) as keeper:
+            try:
+                address, second = keeper.stdout.readline().split()
+                assert address.startswith("127.0.0.1:")
+                yield address, psutil.Process(int(second))
+            finally:
+                kill(keeper)
 
 
 async def test_all_kinds_of_work_spread_and_a_killed_node_loses_none(cluster, tmp_path, lean_file):
-    address, (_, doomed) = cluster
+    address, doomed = cluster
     project = write_project(tmp_path / "project", files=4, theorems=2)
     folder = Folder(tmp_path / "out", Plan(load_recipe("paper"), sources=(str(project),)))
     async with hire(Workspace(Settings(), QuietHost()), address) as crew:
