@@ -12,11 +12,12 @@ import psutil
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.host import Host
 from proofgrove.engine.lean.build import build_worker
+from proofgrove.engine.lean.keeper import ImportsChanged
 from proofgrove.engine.lean.project import FileSetup, project_folder, set_up
 from proofgrove.engine.lean.protocol import Fault, HoleReport, Place
 from proofgrove.engine.lean.state import State
 from proofgrove.engine.lean.toolchain import Toolchain, find_pin, find_toolchain
-from proofgrove.engine.lean.worker import ImportsChanged, Worker
+from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.settings import Settings
 
 # Lean finds the holes. This only says how far into the file it has to look.

@@ -9,11 +9,12 @@ from typing import Literal
 from proofgrove.engine.document import Hole
 from proofgrove.engine.edit.layout import layouts
 from proofgrove.engine.edit.source import Edit, Source
+from proofgrove.engine.lean.keeper import Declined
 from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.protocol import Fault
 from proofgrove.engine.lean.state import Result
-from proofgrove.engine.lean.worker import Declined, Worker
+from proofgrove.engine.lean.worker import Worker
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from proofgrove.engine import gate
+from proofgrove.engine.lean.keeper import Declined
 from proofgrove.engine.lean.protocol import Binder, Shape
 from proofgrove.engine.lean.state import Limits, State
-from proofgrove.engine.lean.worker import Declined, Worker
+from proofgrove.engine.lean.worker import Worker
 
 _SAMPLES = {
     "Nat": ("0", "1", "2", "3", "4", "5", "7", "10"),

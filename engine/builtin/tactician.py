@@ -1,6 +1,7 @@
 """The built-in proposer. It keeps one agenda for each distinct goal."""
 
 import asyncio
+import contextlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -21,6 +22,7 @@ from proofgrove.engine.builtin.lemmas import borrowed_steps, lemma_ideas
 from proofgrove.engine.builtin.reactions import reactions
 from proofgrove.engine.builtin.reader import Reader
 from proofgrove.engine.builtin.structure import structural_ideas
+from proofgrove.engine.lean.keeper import Declined
 from proofgrove.engine.search.explorer import Explorer
 from proofgrove.engine.search.move import Attempt, Move
 from proofgrove.engine.search.roles import Brief, aligns
@@ -164,6 +166,8 @@ class BuiltinTactician:
         for agenda, inquiry in held:
             agenda.add([inquiry])
         self._explorer.reconsider()
+        with contextlib.suppress(Declined):
+            await self._explorer.worker.store_index()
         return ()
 
     async def _by_form(self, node: Node) -> Iterable[Idea]:

@@ -5,8 +5,6 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from filelock import AsyncFileLock
-
 from proofgrove.engine import programs
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.folders import LEAN_PROJECT, cache_folder
@@ -30,6 +28,9 @@ async def build_worker(toolchain: Toolchain, host: Host) -> Path:
     worker = worker_path(toolchain)
     if worker.exists():
         return worker
+    # Importing it takes a tenth of the time in which `holes` answers.
+    from filelock import AsyncFileLock
+
     host.status(f"Compiling the worker for Lean {toolchain.version} (first use, about a minute)")
     worker.parent.mkdir(parents=True, exist_ok=True)
     async with AsyncFileLock(f"{worker}.lock"):

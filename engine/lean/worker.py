@@ -1,64 +1,30 @@
-"""The worker as the engine sees it: one file, always loaded, whatever becomes of its process."""
+"""The requests that the engine makes of Lean."""
 
 import asyncio
 import contextlib
-from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
-from typing import TypeVar
+from functools import cached_property, partial
 
 import msgspec
 
 from proofgrove.engine.edit.source import Source
-from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.lean import protocol
+from proofgrove.engine.lean.index_cache import store_index
+from proofgrove.engine.lean.keeper import Declined, Keeper
 from proofgrove.engine.lean.process import Process, WorkerDied
-from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.protocol import Envelope, Fault, HoleReport, Place
-from proofgrove.engine.lean.state import Lease, Limits, Result, State, Step
+from proofgrove.engine.lean.state import Limits, Result, State, Step
 
-T = TypeVar("T")
-
-_DEATHS_BORNE = 2
 _answers = msgspec.json.Decoder(protocol.Answer)
 
 
-class Declined(ProofgroveError):
-    """The worker has no answer to a question about a state, or the state cannot be made again."""
+class Worker(Keeper):
+    _has_stored_index = False
 
-    def __init__(self, cause: str) -> None:
-        super().__init__(cause, "Try again. If it goes on, run `proofgrove doctor`.")
-
-
-class ImportsChanged(Exception):
-    """The text has other imports than those the worker loaded."""
-
-
-class Worker:
-    def __init__(
-        self, program: Path, setup: FileSetup, text: str, *, threads: int, memory_limit: int
-    ) -> None:
-        self.setup = setup
-        self.threads = threads
-        self.starts = 0
-        self._launch = partial(Process.start, program, setup, threads, memory_limit)
-        self._text = text
-        self._process: Process | None = None
-        self._loaded = False
-        self._is_closed = False
-        self._dropped: list[int] = []
-        self._starting = asyncio.Lock()
-        self._quarantine = asyncio.Lock()
-
-    async def close(self) -> None:
-        self._is_closed = True
-        await self.release()
-
-    async def release(self) -> None:
-        """Ends the process. The next request starts another."""
-        if self._process:
-            await self._process.close()
+    @cached_property
+    def _quarantine(self) -> asyncio.Lock:
+        return asyncio.Lock()
 
     async def holes(
         self, text: str, start: Place, stop: Place
@@ -108,6 +74,15 @@ class Worker:
         """The `count` best theorems, the favoured, and those of the best `depth` that fit."""
         fields = {"count": count, "depth": depth, "favoured": favoured, "statements": statements}
         return (await self._call("premises", list[protocol.Premise], state, **fields))[1]
+
+    async def store_index(self) -> None:
+        """Keeps the index of the imports for later runs, if it was slow to build."""
+        if not self._has_stored_index:
+            self._has_stored_index = True
+            _, wanted = await self._call("index", list[msgspec.Raw])
+            if wanted:
+                key = int(msgspec.json.decode(wanted[0]))
+                await asyncio.to_thread(store_index, self._index_stem, key, bytes(wanted[1]))
 
     async def kinds(self, state: State, names: Sequence[str]) -> dict[str, protocol.NameKind]:
         _, kinds = await self._call("kinds", list[protocol.NameKind], state, names=names)
@@ -234,104 +209,6 @@ class Worker:
             state = self._state(process, step.state, step.goals, replay)
             steps.append(Step(start, stop, state, step.depends, block_stop))
         return Result(text, tuple(steps), answer.fault, answer.suggestions, answer.micros / 1e6)
-
-    def _state(
-        self,
-        process: Process,
-        number: int,
-        goals: tuple[str, ...],
-        remake: Callable[[], Awaitable[State | None]],
-    ) -> State:
-        dropped = self._dropped if process is self._process else []
-        return State(goals, Lease(process, number, dropped), remake)
-
-    async def _locate(self, state: State) -> Lease:
-        """The state's lease in the running process, replaying its path after a restart."""
-        if state.lease.process is not await self._ready():
-            twin = await state.remake()
-            if twin is None:
-                raise Declined("the state could not be reached again after a restart")
-            state.lease = twin.lease
-        return state.lease
-
-    async def _call(
-        self, op: str, shape: type[T], state: State | None = None, **fields: object
-    ) -> tuple[Process, T]:
-        deaths = 0
-        while True:
-            try:
-                if state is None:
-                    process = await self._ready()
-                else:
-                    lease = await self._locate(state)
-                    process, fields["state"] = lease.process, lease.number
-                return process, await _ask(process, op, shape, fields)
-            except WorkerDied as death:
-                deaths += death.stuck is None
-                if death.stuck or deaths == _DEATHS_BORNE:
-                    if op in ("holes", "errors"):
-                        raise self._broken(death) from death
-                    raise Declined(f"the worker died: {death}") from death
-
-    async def _ready(self) -> Process:
-        """The running process, started and loaded if need be."""
-        async with self._starting:
-            if not (self._process and self._loaded and self._process.death is None):
-                await self.release()
-                if self._is_closed:
-                    raise Declined("the file is closed")
-                self._loaded, self._dropped = False, []
-                self._process = await self._launch()
-                self.starts += 1
-                if self._is_closed:
-                    await self.release()
-                await self._load(self._process)
-                self._loaded = True
-            if dropped := self._dropped[:]:
-                del self._dropped[: len(dropped)]
-                self._process.tell("free", states=dropped)
-            return self._process
-
-    async def _load(self, process: Process) -> None:
-        fields = {
-            "path": str(self.setup.path),
-            "text": self._text,
-            "sysroot": str(self.setup.toolchain.prefix),
-            "setup": msgspec.Raw(self.setup.module),
-        }
-        try:
-            await _ask(process, "load", bool, fields)
-        except WorkerDied as death:
-            raise self._broken(death) from death
-        except Declined as failure:
-            raise ProofgroveError(
-                f"Lean cannot load the imports of {self.setup.path.name}: {failure.cause}",
-                "Mend the import, or put the file in a Lake project that has it built.",
-            ) from failure
-
-    def _broken(self, death: WorkerDied) -> ProofgroveError:
-        return ProofgroveError(
-            f"The Lean worker died while reading {self.setup.path.name}: {death}.",
-            "See whether plain `lean` gets through the file, and run `proofgrove doctor`.",
-        )
-
-
-async def _ask(process: Process, op: str, shape: type[T], fields: Mapping[str, object]) -> T:
-    """Sends a request that has one reply."""
-    replies: asyncio.Queue[Envelope | WorkerDied] = asyncio.Queue()
-    request = process.request(op, replies.put_nowait, **fields)
-    try:
-        reply = await replies.get()
-    except asyncio.CancelledError:
-        process.tell("cancel", request)
-        raise
-    finally:
-        process.forget(request)
-    if isinstance(reply, WorkerDied):
-        raise reply
-    if reply.error is not None:
-        raise (ImportsChanged if reply.error == "the imports changed" else Declined)(reply.error)
-    return msgspec.json.decode(reply.value, type=shape)
 
 
 def _millis(seconds: float) -> int:

@@ -10,7 +10,7 @@ from functools import partial
 
 from proofgrove.engine import events
 from proofgrove.engine.edit.layout import clean, hang
-from proofgrove.engine.lean.worker import Declined
+from proofgrove.engine.lean.keeper import Declined
 from proofgrove.engine.model.backend import Message, Query, Reply
 from proofgrove.engine.model.line import Line
 from proofgrove.engine.model.mending import mendings

@@ -50,8 +50,7 @@ def importHeader (input : Parser.InputContext) (header : Header) (sysroot : Syst
   let options := setup.options.toOptions
   let (env, log) ← processHeaderCore 0 (setup.imports?.getD header.imports)
     (setup.isModule || header.isModule) options {} input (plugins := setup.plugins)
-    (leakEnv := true) (mainModule := setup.name) (package? := setup.package?)
-    (arts := setup.importArts)
+    (leakEnv := true) (mainModule := setup.name) (arts := setup.importArts)
   if env.header.moduleNames.isEmpty then throwFirstError log
   -- Linters only warn, and they take a large share of a Mathlib file's time.
   Command.lintersRef.set #[]

@@ -1,6 +1,7 @@
 import ProofgroveWorker.Batch
 import ProofgroveWorker.Fill
 import ProofgroveWorker.Holes
+import ProofgroveWorker.IndexCache
 import ProofgroveWorker.Negation
 import ProofgroveWorker.Premises
 import ProofgroveWorker.Resemblance
@@ -15,7 +16,14 @@ open Lean Elab
 
 private structure Loaded where
   document : Std.Mutex Document
-  premises : Thunk PremiseIndex
+  indexStem : String
+  imports : Environment
+  index : Std.Mutex (Option ObtainedIndex)
+
+private def Loaded.premises (loaded : Loaded) : IO ObtainedIndex := loaded.index.atomically do
+  let obtained ← (← get).getDM (obtainIndex loaded.imports loaded.indexStem)
+  set (some obtained)
+  return obtained
 
 private structure Worker where
   scheduler : Scheduler
@@ -31,7 +39,8 @@ private def Worker.load (worker : Worker) (request : Json) : IO Json := do
   let first ← importHeader input header (← field request String "sysroot")
     (← field request Json "setup")
   worker.loaded.set <| some { document := ← Std.Mutex.new { input, header, first }
-                              premises := .mk fun _ => .build first.env }
+                              indexStem := ← field request String "indexStem"
+                              imports := first.env, index := ← Std.Mutex.new none }
   return toJson true
 
 private def Worker.file (worker : Worker) : IO Loaded := do
@@ -58,6 +67,10 @@ private def Worker.errors (worker : Worker) (request : Json) : IO Json := do
   let (document, start, stop) ← worker.reach request
   toJson <$> errorsIn (document.between start stop)
 
+private def Worker.index (worker : Worker) : IO Json := do
+  let { index, wantedAs } ← (← worker.file).premises
+  return wantedAs.elim (.arr #[]) fun key => toJson (toString key, index.stored)
+
 private def Worker.check (worker : Worker) (reply : Reply) (request : Json) : IO Json := do
   let (document, start, _) ← worker.reach request
   let some (command, token) := (document.between start start).findSome? fun command =>
@@ -81,11 +94,11 @@ private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request 
   match op with
   | "shape" => query do shapeOf (← Tactic.getMainGoal)
   | "premises" =>
-    let (index, wanted) := ((← worker.file).premises.get, ← IO.ofExcept (fromJson? request))
+    let (index, wanted) := ((← (← worker.file).premises).index, ← IO.ofExcept (fromJson? request))
     query do index.retrieve state.surroundings (← Tactic.getMainGoal) wanted
   | "kinds" => query do (← field request (Array String) "names").mapM (kindOfName ·)
   | "resembling" =>
-    let (index, count) := ((← worker.file).premises.get, ← field request Nat "count")
+    let (index, count) := ((← (← worker.file).premises).index, ← field request Nat "count")
     let name := (← field request String "name").toName
     query (resembling index.names state.surroundings.above.env name count)
   | "parses" =>
@@ -119,6 +132,7 @@ private def Worker.handle (worker : Worker) (reply : Reply) (request : Json) : I
   | "load" => aside (worker.load request)
   | "holes" => aside (worker.holes request)
   | "errors" => aside (worker.errors request)
+  | "index" => aside worker.index
   | "check" => aside (worker.check reply request)
   | _ => aside (worker.ask reply op request)
 

@@ -5,13 +5,19 @@ import ProofgroveWorker.State
 namespace Proofgrove
 open Lean Meta Elab Tactic
 
+/-- A claim about all universes is refuted in one: that in which its types can be `Nat`. -/
+private def inLowestUniverse (claim : Expr) : Expr :=
+  let names := (collectLevelParams {} claim).params.toList
+  claim.instantiateLevelParams names <| names.map fun name =>
+    if (claim.find? (· == .sort (.param name))).isSome then .succ .zero else .zero
+
 /-- The state `⊢ ¬ ∀ hypotheses, target` for the first goal, in an empty context. -/
 def ProofState.negate (state : ProofState) : IO (String × ProofState) := do
   let (text, negated) ← state.resume <| withMainContext do
     let locals := (← getLCtx).decls.toArray.filterMap (·.filter (!·.isImplementationDetail))
     let claim ← instantiateMVars (← mkForallFVars (locals.map (·.toExpr)) (← getMainTarget))
     if claim.hasExprMVar || claim.hasFVar then throwError "the goal does not stand on its own"
-    let goal := (← mkFreshExprMVarAt {} #[] (mkNot claim) .syntheticOpaque).mvarId!
+    let goal := (← mkFreshExprMVarAt {} #[] (mkNot (inLowestUniverse claim)) .syntheticOpaque).mvarId!
     setGoals [goal]
     showGoal goal
   return (text, { negated with roots := negated.goals })

@@ -86,6 +86,6 @@ def kindOfName (name : String) : MetaM String := do
   let some constant ← constantNamed name | return ""
   let some info := (← getEnv).find? constant | return "theorem"
   if info.isCtor then return "other"
-  return if ← isProp info.type then "theorem" else if info.isDefinition then "definition" else "other"
+  return if ← isProp info.type then "theorem" else if info matches .defnInfo _ then "definition" else "other"
 
 end Proofgrove

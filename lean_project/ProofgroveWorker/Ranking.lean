@@ -37,6 +37,16 @@ private def isLemma (info : ConstantInfo) : Bool :=
 private def featuresOf (info : ConstantInfo) : Array Name :=
   info.type.getUsedConstants ++ wordsOf info.name
 
+def PremiseIndex.weighed (names : Array Name) (mentions : Std.HashMap Name (Array Nat)) :
+    PremiseIndex := Id.run do
+  let index : PremiseIndex := { names, mentions }
+  let mut totals := FloatArray.mk (.replicate names.size 0)
+  for (feature, users) in mentions do
+    let weight := index.weight feature
+    for user in users do
+      totals := totals.set! user (totals[user]! + weight)
+  return { index with totals }
+
 def PremiseIndex.build (env : Environment) : PremiseIndex := Id.run do
   let mut names := #[]
   let mut mentions : Std.HashMap Name (Array Nat) := {}
@@ -45,13 +55,7 @@ def PremiseIndex.build (env : Environment) : PremiseIndex := Id.run do
       for feature in featuresOf info do
         mentions := mentions.alter feature fun known => some ((known.getD #[]).push names.size)
       names := names.push name
-  let index : PremiseIndex := { names, mentions := mentions.filter fun key _ => isTelling env key }
-  let mut totals := FloatArray.mk (.replicate names.size 0)
-  for (feature, users) in index.mentions do
-    let weight := index.weight feature
-    for user in users do
-      totals := totals.set! user (totals[user]! + weight)
-  return { index with totals }
+  return .weighed names (mentions.filter fun key _ => isTelling env key)
 
 /-- The features of a goal, each with the share of its weight that counts. -/
 abbrev Features := Std.HashMap Name Float

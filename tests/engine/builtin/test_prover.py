@@ -77,6 +77,8 @@ async def test_needless_steps_and_lemmas_are_dropped(search):
         ("(n : Nat) (h : 2 < n) : n * n < 10", "refuted", "the goal is false for n = 4"),
         ("(p q : Prop) : p ∨ q → p", "refuted", "the goal is false for p = False, q = True"),
         ("{α : Type} (l : List α) : l.reverse = l", "refuted", "the goal is false for l = [0, 1]"),
+        ("{α : Type u} (l : List α) : l.tail = l", "refuted", "the goal is false for l = [0]"),
+        ("{α : Sort u} (a b : α) : a = b", "refuted", "the goal is false for a = 0, b = 1"),
         (": ∀ z : Int, 0 ≤ z", "refuted", "the goal is false for z = -1"),
         ("(n : Nat) (h : n < 0) : 1 = 2", "proved", ""),
     ],
