@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -18,6 +18,7 @@ from proofgrove.engine.lean.protocol import Fault, HoleReport, Place
 from proofgrove.engine.lean.state import State
 from proofgrove.engine.lean.toolchain import Toolchain, find_pin, find_toolchain
 from proofgrove.engine.lean.worker import Worker
+from proofgrove.engine.outline import outline
 from proofgrove.engine.settings import Settings
 
 # Lean finds the holes. This only says how far into the file it has to look.
@@ -146,6 +147,21 @@ class Document:
         if hole:
             return await self.worker.errors(hole.source.text, hole.start, hole.start)
         return await self.worker.errors(self.source.text, Place(1, 0), self.source.end)
+
+    async def unread_sorries(self, known: Sequence[Hole] = ()) -> list[str]:
+        """A message for each sorry that is no hole because of an error before it, such as a tab."""
+        source, places, messages = self.source, {hole.start for hole in known}, []
+        for command in outline(source.text) if may_have_holes(source) else ():
+            for mention in re.finditer(r"(?<![\w.])sorry\b", command.text):
+                offset = command.start + mention.start()
+                if source.place(offset) not in places and not await self.hole_at(offset):
+                    span = source.place(command.start), source.place(offset)
+                    for fault in (await self.worker.errors(source.text, *span))[:1]:
+                        where = f"{self.path.name}:{span[1].line}"
+                        messages.append(
+                            f"{where}: Lean does not get to this sorry: {fault.message}"
+                        )
+        return messages
 
     async def refresh_imports(self) -> bool:
         """Loads the imports again if one has been rebuilt, and says whether it has."""

@@ -59,6 +59,8 @@ class FileReport:
     after: Source
     """With the fills that were written, or would be."""
     entries: list[Entry] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """Messages about the sorries that an error hides from Lean."""
 
 
 class Observer(Protocol):
@@ -105,6 +107,8 @@ class Filler:
         async with await self._workspace.open(setup.path, source, setup) as document:
             try:
                 await self._search(document, report, kept)
+                if not (self._request.is_selective and report.entries):
+                    report.unread = await document.unread_sorries()
             finally:
                 try:
                     if kept and self._request.write:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import inspect
+import sys
 import time
 
 from aiohttp import web
@@ -65,3 +66,13 @@ def fenced(proof, statement="theorem t : True"):
     """A chat model's reply."""
     lines = "".join(f"  {line}\n" for line in proof.split("\n"))
     return f"Here it is.\n```lean4\n{statement} := by\n{lines}```"
+
+
+async def _serve(reply):
+    async with ScriptedServer(lambda _: reply, latency=0.05).running() as server:
+        print(server.url, flush=True)
+        await asyncio.Event().wait()
+
+
+if __name__ == "__main__":
+    asyncio.run(_serve(sys.argv[1]))

@@ -144,6 +144,8 @@ def run(arguments: Namespace, settings: Settings) -> int:
         progress = (_JsonProgress if arguments.json else _ReadableProgress)(terminal, request)
         workspace, paths = Workspace(settings, terminal), lean_files(arguments.paths)
         reports = run_until_signal(_fill(workspace, paths, request, progress, arguments.ray))
+        for message in (unread := [message for report in reports for message in report.unread]):
+            terminal.notice(message)
         if request.is_selective and not any(report.entries for report in reports):
             raise ProofgroveError(
                 "No sorry matches --hole, --line and --decl as given.",
@@ -152,4 +154,4 @@ def run(arguments: Namespace, settings: Settings) -> int:
         if isinstance(progress, _ReadableProgress):
             progress.summarise()
     statuses = {entry.outcome.status for report in reports for entry in report.entries}
-    return 0 if statuses <= {"proved", "skipped"} else 1
+    return 0 if statuses <= {"proved", "skipped"} and not unread else 1

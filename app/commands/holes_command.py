@@ -11,7 +11,10 @@ from proofgrove.engine.settings import Settings
 
 async def _list_holes(path: Path, workspace: Workspace) -> list[Hole]:
     async with await workspace.open(path, read_source(path)) as document:
-        return await document.holes()
+        holes = await document.holes()
+        for message in await document.unread_sorries(holes):
+            workspace.host.notice(message)
+        return holes
 
 
 def _show(terminal: Terminal, path: Path, holes: list[Hole]) -> None:

@@ -51,24 +51,19 @@ def _plan(arguments: Namespace, settings: Settings, earlier: Plan | None) -> Pla
 @contextlib.contextmanager
 def _opened(arguments: Namespace, settings: Settings) -> Iterator[Folder]:
     root = arguments.out.resolve()
+    earlier = read_plan(root)
+    folder = Folder(root, _plan(arguments, settings, earlier))
+    if earlier:
+        folder.require_fit_with(earlier)
+    elif root.is_dir() and any(path.name[0] != "." for path in root.iterdir()):
+        raise ProofgroveError(f"{root} holds other files.", "Name a new or empty folder.")
+    root.mkdir(parents=True, exist_ok=True)
     try:
-        earlier = read_plan(root)
-        folder = Folder(root, _plan(arguments, settings, earlier))
-        if earlier:
-            folder.require_fit_with(earlier)
-        elif root.is_dir() and any(path.name[0] != "." for path in root.iterdir()):
-            raise ProofgroveError(f"{root} holds other files.", "Name a new or empty folder.")
-        root.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(root / ".lock", blocking=False):
             store_json(root / "run.json", folder.plan)
             yield folder
     except filelock.Timeout:
         raise ProofgroveError(f"Another run is using {root}.", "Wait for it to end.") from None
-    except OSError as error:
-        raise ProofgroveError(
-            f"Cannot use {error.filename or root}: {error.strerror or error}.",
-            "Check permissions and free space. The same command goes on from here.",
-        ) from error
 
 
 async def _train(

@@ -62,15 +62,22 @@ def _release(version: str) -> str:
     return version.partition("-rc")[0]
 
 
+def _at(prefix: Path, origin: str) -> Toolchain | None:
+    header = prefix / "include" / "lean" / "version.h"
+    if not (header.is_file() and (prefix / "bin" / "lean").is_file()):
+        return None
+    version = re.search(r'LEAN_VERSION_STRING "([^"]+)"', header.read_text())
+    return Toolchain(prefix, version[1], origin) if version else None
+
+
 async def _describe(command: list[str | Path], origin: str) -> Toolchain | None:
+    """Lean takes as long to start as a small file takes to check, so only a proxy is asked."""
+    program = Path(command[0]).resolve()
+    if (direct := _at(program.parent.parent, origin)) and direct.program("lean") == program:
+        return direct
     # From the root folder, no project's pin can make elan download anything.
     found = await programs.run([*command, "--print-prefix"], folder=Path("/"))
-    prefix = Path(found.output.strip())
-    if found.status != 0 or not (prefix / "bin" / "lean").is_file():
-        return None
-    banner = await programs.run([prefix / "bin" / "lean", "--version"])
-    version = re.search(r"version ([^,\s]+)", banner.output)
-    return Toolchain(prefix, version[1], origin) if version else None
+    return _at(Path(found.output.strip()), origin) if found.status == 0 else None
 
 
 async def _installed(pin: Pin | None, version: str) -> Toolchain | None:

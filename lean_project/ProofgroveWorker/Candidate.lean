@@ -19,9 +19,21 @@ private def topLevelTactics (sequence : Syntax) : Array Syntax :=
   if sequence[0].isOfKind ``Tactic.tacticSeq1Indented then sequence[0][0].getSepArgs
   else #[sequence]
 
+private def deepestNesting := 500
+
+/-- The parser recurses once for each open bracket, and has no guard against a full stack. -/
+private def nestingOf (text : String) : Nat :=
+  Prod.snd <| text.foldl (init := (0, 0)) fun (depth, deepest) character =>
+    if character matches '(' | '[' | '{' | '⟨' then (depth + 1, max deepest (depth + 1))
+    else if character matches ')' | ']' | '}' | '⟩' then (depth - 1, deepest)
+    else (depth, deepest)
+
 def Candidate.parse (state : ProofState) (index : Nat) (text : String) : Candidate := Id.run do
   let input := mkInputContext text "<candidate>"
   let map := input.fileMap
+  if nestingOf text > deepestNesting then
+    let message := s!"brackets are nested over {deepestNesting} deep; name the parts with `have`"
+    return { index, map, tactics := #[], fault := some { kind := "refused", message } }
   let env := state.coreState.env
   let core := state.surroundings.coreContext
   let context := { env, options := core.options, currNamespace := core.currNamespace

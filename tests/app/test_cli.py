@@ -178,3 +178,11 @@ def test_doctor_says_how_to_get_lean(tmp_path):
     assert ran.status == 2
     assert "proofgrove doctor --install-lean" in ran.output
     assert not list(tmp_path.iterdir())
+
+
+def test_bash_completes_commands_stages_and_flags():
+    script = proofgrove("completion", "bash").output
+    for typed, expected in (("tra", "train"), ("train gr", "grpo"), ("fill --wr", "--write")):
+        words = f"COMP_WORDS=(proofgrove {typed}); COMP_CWORD={len(typed.split())}"
+        asking = f'{script}\n{words}; _shtab_proofgrove; echo "${{COMPREPLY[@]}}"'
+        assert subprocess.check_output(["bash"], input=asking, text=True).split() == [expected]

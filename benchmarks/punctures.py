@@ -1,0 +1,104 @@
+"""Puts sorries at random places in real proofs, and sends the authors' text back through the gate.
+
+Usage: python -m benchmarks.punctures SOURCES... [--count N] [--per-file N] [--seed N]
+
+Places are picked by layout. One that leaves Lean with an error was no whole step, and is not
+counted. Each file is then checked by plain `lean` with all its fills, and is not changed.
+"""
+
+import argparse
+import asyncio
+import random
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from proofgrove.engine.bench.problems import Problem, Unit, draw, theorems_of
+from proofgrove.engine.document import Document, Workspace
+from proofgrove.engine.edit.disk import lean_files
+from proofgrove.engine.edit.layout import indent_of
+from proofgrove.engine.edit.source import Edit, Source
+from proofgrove.engine.gate import WholeFileCheck
+from proofgrove.engine.host import Unattended
+from proofgrove.engine.outline import blank_comments
+from proofgrove.engine.settings import Settings
+from proofgrove.engine.trial import try_tactic
+
+OPENINGS = {
+    "whole proof": r"\A:=\s+(?:by\s+)?",
+    "inner have": r"^[ ·]+have\b[^\n]*?:=\s+(?:by\s+)?",
+    "single step": r"^ +(?:· +)*(?=[a-z])",
+    "term": r"\bexact +",
+}
+
+
+def places(proof: str) -> Iterator[tuple[str, int, int]]:
+    """Each runs on over the lines that are indented further than its opening."""
+    for kind, pattern in OPENINGS.items():
+        for opening in re.finditer(pattern, proof, re.MULTILINE):
+            line = proof[proof.rfind("\n", 0, opening.start()) + 1 :].replace("·", " ")
+            margin = 0 if kind == "whole proof" else indent_of(line)
+            end = re.compile(rf"\n {{0,{margin}}}\S|\Z").search(proof, opening.end())
+            yield kind, opening.end(), len(proof[: end.start()].rstrip())
+
+
+async def puncture(
+    document: Document, problem: Problem, shift: int, chance: random.Random
+) -> tuple[str, str, Edit | None] | None:
+    """The kind of place, what came of it, and the edit to the text as it stood."""
+    source, offset = document.source, problem.start + shift
+    found = list(places(blank_comments(source.text)[offset : problem.stop + shift]))
+    weights = Counter(kind for kind, *_ in found)
+    found.sort(key=lambda place: chance.expovariate(1 / weights[place[0]]))
+    for kind, start, stop in found:
+        start, stop = start + offset, stop + offset
+        document.source = source.apply(Edit(start, stop, "sorry"))
+        place = document.source.place(start)
+        if await document.worker.errors(document.source.text, place, place):
+            continue
+        hole = await document.hole_at(start)
+        if hole is None or hole.skip_reason:
+            return kind, hole.skip_reason if hole else "NOT FOUND", None
+        text = " " * place.column + source.text[start:stop]
+        outcome = await try_tactic(document.worker, hole, text, 120)
+        if outcome.fill:
+            return kind, outcome.status, Edit(start, stop, outcome.fill.edit.text)
+        print(f"{problem.name} ({kind}): {outcome.reason[:300]}\n{text[:300]}", file=sys.stderr)
+        return kind, f"rejected: {outcome.reason.splitlines()[0][:50]}", None
+    return None
+
+
+async def work_through(unit: Unit, chance: random.Random, tally: Counter[str]) -> None:
+    original = source = Source(unit.text)
+    edits: list[Edit] = []
+    async with await Workspace(Settings(), Unattended()).open(Path(unit.path), source) as document:
+        for problem in unit.problems:
+            document.source = source
+            found = await puncture(document, problem, sum(e.growth for e in edits), chance)
+            if found:
+                kind, verdict, edit = found
+                tally.update([f"place: {kind}", verdict])
+                if edit:
+                    edits.append(edit)
+                    source = source.apply(edit)
+    objection = await WholeFileCheck(document.worker.setup, original).objection(edits)
+    tally[f"FILE REJECTED: {unit.path}: {objection}" if objection else "files accepted"] += 1
+
+
+async def main(paths: list[Path], count: int, per_file: int, seed: int) -> Counter[str]:
+    tally: Counter[str] = Counter()
+    for unit in draw(map(theorems_of, lean_files(paths)), count, per_file, seed):
+        await work_through(unit, random.Random(seed), tally)
+    return tally
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", type=Path, nargs="+")
+    parser.add_argument("--count", type=int, default=350)
+    parser.add_argument("--per-file", type=int, default=25)
+    parser.add_argument("--seed", type=int, default=0)
+    for name, count in sorted(asyncio.run(main(**vars(parser.parse_args()))).items()):
+        print(f"{count:5} {name}")
