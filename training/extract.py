@@ -36,16 +36,16 @@ def split(units: Sequence[Unit], share: float) -> tuple[list[Unit], list[Unit]]:
 
 
 def _chosen(train: list[Unit], held_out: list[Unit], plan: Plan) -> tuple[list[Unit], list[Unit]]:
+    """The recipe's sample of each. A file of the user's that has a sorry is always read."""
     recipe = plan.recipe.extract
     per_file = recipe.per_file or sys.maxsize
-    if not recipe.theorems:
-        return draw(train, sys.maxsize, per_file, plan.seed) + [
-            u for u in train if not u.problems
-        ], held_out
     tested = math.ceil(recipe.held_out * recipe.theorems)
+    drawn = draw(train, recipe.theorems - tested or sys.maxsize, per_file, plan.seed)
+    others = {key_of(unit) for unit in train if plan.sources and "sorry" in unit.text}
+    others -= set(map(key_of, drawn))
     return (
-        draw(train, recipe.theorems - tested, per_file, plan.seed),
-        draw(held_out, tested, math.ceil(per_file / 3), plan.seed),
+        [*drawn, *(unit.only(()) for unit in train if key_of(unit) in others)],
+        draw(held_out, tested or sys.maxsize, -(-per_file // 3), plan.seed),
     )
 
 

@@ -21,6 +21,12 @@ from proofgrove.training.run import Run
 from proofgrove.training.texts import Row
 
 _MOST_CHARACTERS_PER_TOKEN = 5
+_ENVIRONMENT = {
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    # Otherwise glibc maps each large tensor afresh, and a step on a CPU takes half as long again.
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(2**32),
+}
 _FSDP = (
     *("--use_fsdp", "--fsdp_version", "2", "--fsdp_auto_wrap_policy", "TRANSFORMER_BASED_WRAP"),
     *("--fsdp_state_dict_type", "FULL_STATE_DICT", "--fsdp_reshard_after_forward", "true"),
@@ -77,7 +83,7 @@ async def _launch(run: Run, order: Order) -> None:
         [*command, "proofgrove.training.trainers", file],
         stdin=asyncio.subprocess.DEVNULL,
         stdout=sys.stderr,
-        env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1", "TENSORBOARD_LOGGING_DIR": str(logs)},
+        env=os.environ | _ENVIRONMENT | {"TENSORBOARD_LOGGING_DIR": str(logs)},
     )
     try:
         status = await process.wait()

@@ -12,7 +12,7 @@ from proofgrove.training.recipe import Recipe
 
 FORMAT = 1
 STAGES = ("extract", "pretrain", "annotate", "sft", "iterate", "grpo", "evaluate")
-Figures = dict[str, float]
+Figures = dict[str, int | float]
 _FIRST_USE = {
     **dict.fromkeys(("sources", "traces", "leandojo", "exclude", "seed"), "extract"),
     **dict.fromkeys(("base", "lora_rank", "prompting"), "pretrain"),
