@@ -146,7 +146,7 @@ class LocalModel:
                 input_ids=tokens,
                 attention_mask=mask,
                 position_ids=positions,
-                past_key_values=cache,
+                cache=cache,
                 use_cache=True,
                 logits_to_keep=1,
             )
@@ -156,7 +156,7 @@ class LocalModel:
             ]
             if not going:
                 return
-            kept, cache = [sources[n] for n in going], output.past_key_values
+            kept, cache = [sources[n] for n in going], output.cache
             if kept != list(range(len(mask))):
                 cache.reorder_cache(torch.tensor(kept, device=device))
             tokens = drawn[going, None]
