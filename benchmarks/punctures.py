@@ -63,6 +63,8 @@ async def puncture(
             return kind, hole.skip_reason if hole else "NOT FOUND", None
         text = " " * place.column + source.text[start:stop]
         outcome = await try_tactic(document.worker, hole, text, 120)
+        if outcome.depends_on:
+            print(f"{problem.name} rests on {outcome.depends_on}", file=sys.stderr)
         if outcome.fill:
             return kind, outcome.status, Edit(start, stop, outcome.fill.edit.text)
         print(f"{problem.name} ({kind}): {outcome.reason[:300]}\n{text[:300]}", file=sys.stderr)

@@ -78,8 +78,9 @@ def Above.isUnproved (above : Above) (root : Name) (settle : Bool) : CoreM Bool 
       above.unproved.modify (·.insert name unproved)
       if unproved then return ← condemn else continue
     let some env ← (above.owner? name).elim (pure (some citing)) (·.env? settle) | continue
-    let some info := env.find? name | return ← condemn
-    let isRestated := (citing.find? name).any fun stated => stated.type != info.type
+    -- The elaborator's copy of a theorem does not show that the kernel rejected it.
+    let some info := env.toKernelEnv.find? name | return ← condemn
+    let isRestated := (citing.toKernelEnv.find? name).any fun stated => stated.type != info.type
     if isRestated || (info matches .axiomInfo _ && !allowedAxioms.contains name) then
       return ← condemn
     for used in info.getUsedConstantsAsSet do

@@ -47,7 +47,11 @@ private def runCommand (input : Parser.InputContext) (before : Checkpoint)
   if tokens.isEmpty then
     let some result ← before.elaborateStatements input parsed
       | return { before, parsed, tokens, result := ← before.elaborate input parsed (async := true) }
-    let inFull := before.elaborate input parsed (async := false)
+    -- Only with `async` do auxiliary lemmas get the same names with and without the proof.
+    let inFull := do
+      let full ← before.elaborate input parsed (async := true)
+      discard <| errorsOf full.log.get
+      return full
     return { before, parsed, tokens, result
              deferred := ← Deferred.new before.env result.after.env inFull }
   let above ← Above.new before.env (earlier.filterMap (·.deferred))

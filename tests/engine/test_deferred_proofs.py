@@ -20,6 +20,12 @@ ABOVE = """
     theorem scoped_failure : 4 = 5 := by omega
     example : True := sorry
 """
+ATTRIBUTED = """
+    opaque f : Nat → Prop
+    theorem base (n : Nat) : f n ∧ True ↔ f n := {}
+    @[simp] theorem marked (n : Nat) : (f n ∧ True) ∨ f 0 ↔ f n ∨ f 0 := by simp only [base]
+    example : (f 1 ∧ True) ∨ f 0 ↔ f 1 ∨ f 0 := sorry
+"""
 
 
 @pytest.mark.parametrize(
@@ -41,6 +47,22 @@ async def test_a_cited_constant_is_judged_by_its_real_proof(open_text, cited, is
 async def test_the_errors_of_deferred_proofs_are_still_found(open_text):
     document = await open_text(ABOVE.replace("sleep 600000; ", ""))
     assert [fault.place.line for fault in await document.errors()] == [3, 13]
+
+
+@pytest.mark.parametrize(("proof", "status"), [("by simp", "proved"), ("by omega", "conditional")])
+async def test_a_simp_lemmas_auxiliary_form_is_judged_by_the_lemma(open_text, proof, status):
+    document = await open_text(ATTRIBUTED.format(proof))
+    [hole] = await document.holes()
+    assert (await try_tactic(document.worker, hole, "simp only [marked]", 60)).status == status
+
+
+async def test_a_proof_that_only_the_kernel_rejects_is_unproved(open_text):
+    cheat = "run_tac do (← Lean.Elab.Tactic.getMainGoal).assign (.const ``trivial [])"
+    document = await open_text(
+        f"import Lean\ntheorem bad : False := by {cheat}\nexample : 1 = 2 := sorry"
+    )
+    [hole] = await document.holes()
+    assert (await try_tactic(document.worker, hole, "exact bad.elim", 60)).depends_on == ("bad",)
 
 
 async def test_a_proof_by_rfl_stays_a_dsimp_lemma(open_text):
