@@ -6,9 +6,8 @@ from typing import Literal
 import msgspec
 
 from proofgrove.engine.bench.problems import Problem, Unit
-from proofgrove.engine.edit.layout import unhang
 from proofgrove.engine.lean.state import Result
-from proofgrove.engine.search.segments import segments_of
+from proofgrove.engine.search.segments import excerpt, segments_of
 from proofgrove.engine.search.tree import Code, Goals
 
 Origin = Literal["source", "trace", "leandojo", "search", "model-labelled"]
@@ -59,8 +58,7 @@ def tactics_of(goals: Goals, result: Result) -> tuple[Tactic, ...]:
             earlier = max(
                 (s for s in block if s.stop <= step.start), key=lambda s: s.stop, default=None
             )
-            column = step.start - text.rfind("\n", 0, step.start) - 1
-            tactic = unhang(text[step.start : step.stop], column)
+            tactic = excerpt(text, step.start, step.stop)
             before = earlier.state.goals if earlier else goals
             tactics.append(Tactic(tactic, step.start, before, step.state.goals, resumes.get(step)))
     return tuple(tactics)

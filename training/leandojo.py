@@ -1,6 +1,5 @@
 """Proofs from LeanDojo: its Benchmark 4 exports, and repositories that it has traced."""
 
-import importlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ import msgspec
 
 from proofgrove.engine.edit.layout import hang, unhang
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.extras import import_extra
 from proofgrove.engine.search.tree import Goals
 from proofgrove.training.examples import Example, Tactic
 
@@ -88,12 +88,7 @@ def _exported(file: Path) -> list[_Theorem]:
 def _traced(root: Path, files: Sequence[Path]) -> Iterator[_Theorem]:
     """`TracedRepo.load_from_disk` would ask GitHub about the repository, as a token makes it do."""
     os.environ["GITHUB_ACCESS_TOKEN"] = ""
-    try:
-        dojo = importlib.import_module("lean_dojo")
-    except ImportError as error:
-        raise ProofgroveError(
-            f"Reading {root} needs LeanDojo.", "Install Proofgrove with the extra `leandojo`."
-        ) from error
+    dojo = import_extra("lean_dojo", "leandojo", f"Reading {root}")
     for file in files:
         try:
             traced = dojo.TracedFile.from_xml(root, file, None)

@@ -40,6 +40,10 @@ class Idea:
         return Move(self.text, self.source, chance, limit, None, self.is_draft, self.retry_of)
 
 
+def arithmetic_idea(text: str, chance: float, cost: float, onward: float | None = None) -> Idea:
+    return Idea(text, "arithmetic", chance, cost, onward)
+
+
 @dataclass(frozen=True, slots=True)
 class Inquiry:
     """Ideas that take time to come by, and so wait for their turn as an idea does."""

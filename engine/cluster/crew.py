@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import importlib
 from collections import Counter, deque
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any, Protocol, TypeVar
 from proofgrove.engine.cluster.site import Site
 from proofgrove.engine.document import Workspace
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.extras import import_extra
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -110,12 +110,7 @@ async def hire(workspace: Workspace, address: str | None) -> AsyncIterator[Crew]
             machines = [_ThisMachine(site, workspace.threads)]
             yield Crew(site, lambda: machines)
             return
-        try:
-            nodes = importlib.import_module("proofgrove.engine.cluster.nodes")
-        except ImportError as error:
-            raise ProofgroveError(
-                f"--ray needs {error.name}.", "Install Proofgrove with the extra `cluster`."
-            ) from error
+        nodes = import_extra("proofgrove.engine.cluster.nodes", "cluster", "--ray")
         with nodes.connected(address, workspace.settings) as muster:
             yield Crew(site, muster)
     finally:

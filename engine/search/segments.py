@@ -27,13 +27,13 @@ def _column(text: str, offset: int) -> int:
     return offset - text.rfind("\n", 0, offset) - 1
 
 
-def _excerpt(text: str, start: int, stop: int) -> str:
+def excerpt(text: str, start: int, stop: int) -> str:
     return unhang(text[start:stop], _column(text, start))
 
 
 def _label(text: str, start: int, stop: int) -> str:
     skipped = re.compile(r"(\s|;|--.*|/-(?s:.*?)-/)*").match(text, start, stop)
-    return _excerpt(text, skipped.end() if skipped else start, stop).rstrip()
+    return excerpt(text, skipped.end() if skipped else start, stop).rstrip()
 
 
 def segments_of(result: Result) -> list[Segment]:
@@ -99,7 +99,7 @@ def reductions_of(
             continue
         # Blocks that end together are told apart by where they open.
         block = step.block_stop, max((at for at in starts if at <= step.start), default=-1)
-        text = _excerpt(result.candidate, step.start, step.stop)
+        text = excerpt(result.candidate, step.start, step.stop)
         stretch, reduction = blocks.get(block, Stretch(())).extend(
             text, goals, not given.issuperset(step.depends)
         )
