@@ -38,6 +38,8 @@ private def Scheduler.patrol (scheduler : Scheduler) : BaseIO Unit := do
     let now ← IO.monoMsNow
     for (_, watch) in (← scheduler.watches.get).2 do
       if let some stoppedAt ← watch.stoppedAt.get then
+        -- Lean's runtime can lose a write to a reference that another thread is reading.
+        watch.token.set
         if now > stoppedAt + graceMs then
           watch.stoppedAt.set now
           watch.reply.write "stuck" (toJson watch.indices)

@@ -45,7 +45,7 @@ async def test_a_shared_prefix_runs_once(posed):
 
 async def test_a_quick_answer_overtakes_a_slow_one_which_can_be_cancelled(posed):
     worker, state = posed
-    for _ in range(3):
+    for _ in range(100):
         async with contextlib.aclosing(worker.run(state, ["spin", "intro h"], LIMITS)) as results:
             assert (await anext(results)).candidate == "intro h"
     assert worker.starts == 1
