@@ -26,7 +26,8 @@ BATCH = ("rfl", "trivial", "simp", "simp_all", "decide", "omega")
 
 
 def easy(number: int, proof: str = "sorry") -> str:
-    claim = f"(a b : Nat) (h : a < b) : a + 1 ≤ b + {number}"
+    """`simp` proves it under any imports. Early files of the toolchain have no `omega`."""
+    claim = f"(a : Nat) (p : Nat → Prop) : p (a + {number}) ∧ True ↔ p (a + {number}) ∨ False"
     return f"\ntheorem easy_{number} {claim} := by\n  {proof}\n"
 
 
@@ -50,10 +51,12 @@ def compare(original: Path, repl: Path | None, with_server: bool) -> None:
     above = original.read_text("utf-8")
     with copy_of(original, above + easy(0)) as path:
         setup = asyncio.run(Workspace(SETTINGS, Unattended()).set_up(path))
-        fill(path)
-        plain = seconds_of(partial(run_lean, setup, above + easy(0, "omega")), 3)
+        proofgrove("doctor")
+        first = seconds_of(partial(fill, path))
+        plain = seconds_of(partial(run_lean, setup, above + easy(0, "simp")), 3)
         batch = above + "".join(easy(number, proof) for number, proof in enumerate(BATCH))
         times = {
+            "proofgrove fill, first time": first,
             "proofgrove fill": seconds_of(partial(fill, path), 3),
             "proofgrove holes": seconds_of(partial(proofgrove, "holes", path, "--json"), 3),
             "proofgrove, after an edit": asyncio.run(fill_after_edits(path, above)),
@@ -61,14 +64,14 @@ def compare(original: Path, repl: Path | None, with_server: bool) -> None:
         }
         if repl:
             with contextlib.closing(Repl(repl, setup)) as peer:
-                times["REPL"] = seconds_of(partial(peer.ask, cmd=above + easy(0, "omega")))
+                times["REPL"] = seconds_of(partial(peer.ask, cmd=above + easy(0, "simp")))
         if with_server:
-            path.write_text(above + easy(0, "omega"), "utf-8")
+            path.write_text(above + easy(0, "simp"), "utf-8")
             start = time.perf_counter()
             with lean_server(path) as check:
-                check(above + easy(0, "omega"))
+                check(above + easy(0, "simp"))
                 times["Lean's server"] = time.perf_counter() - start
-                texts = (above + easy(number, "omega") for number in range(1, 4))
+                texts = (above + easy(number, "simp") for number in range(1, 4))
                 times["Lean's server, after an edit"] = seconds_of(lambda: check(next(texts)), 3)
     print(f"{original.name}, {len(above.splitlines())} lines: plain lean {plain:.2f} s")
     for name, seconds in times.items():

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from proofgrove.engine.lean.project import FileSetup, find_lakefile
+from proofgrove.engine.lean.toolchain import TESTED_VERSIONS
 
 
 def seconds_of(work: Callable[[], object], rounds: int = 1) -> float:
@@ -75,10 +76,11 @@ def lean_server(path: Path) -> Iterator[Callable[[str], object]]:
 
     lakefile = find_lakefile(path)
     root = lakefile.parent if lakefile else path.parent
-    client, name = (
-        leanclient.LeanLSPClient(str(root), prevent_cache_get=True),
-        str(path.relative_to(root)),
-    )
+    if not lakefile:  # leanclient opens only projects.
+        (root / "lakefile.toml").write_text('name = "scratch"\n')
+        (root / "lean-toolchain").write_text(f"leanprover/lean4:v{TESTED_VERSIONS[-1]}\n")
+    client = leanclient.LeanLSPClient(str(root), prevent_cache_get=True)
+    name = str(path.relative_to(root))
 
     def check(text: str) -> object:
         if name not in client.opened_files:

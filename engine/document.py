@@ -1,5 +1,7 @@
 """An open Lean file: its working text, its worker and its holes."""
 
+import asyncio
+import contextlib
 import os
 import re
 from collections.abc import AsyncIterator, Sequence
@@ -11,6 +13,7 @@ import psutil
 
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.host import Host
+from proofgrove.engine.lean import caches
 from proofgrove.engine.lean.build import build_worker
 from proofgrove.engine.lean.keeper import ImportsChanged
 from proofgrove.engine.lean.project import FileSetup, project_folder, set_up
@@ -104,8 +107,22 @@ class Workspace:
         return Worker(program, setup, source.text, threads=self.threads, memory_limit=memory)
 
     async def open(self, path: Path, source: Source, setup: FileSetup | None = None) -> "Document":
-        worker = await self.start_worker(setup or await self.set_up(path, text=source.text), source)
-        return Document(self, path, source, worker)
+        starting = self.start_worker(setup, source) if setup else self._start_early(path, source)
+        return Document(self, path, source, await starting)
+
+    async def _start_early(self, path: Path, source: Source) -> Worker:
+        """Lake takes as long as the imports do, so they load meanwhile, as it last named them."""
+        async with contextlib.AsyncExitStack() as undo:
+            if guess := caches.last_setup(path.resolve(), await self.toolchain(path)):
+                early = await self.start_worker(guess, source)
+                undo.push_async_callback(asyncio.wait, [asyncio.create_task(early.preload())])
+                undo.push_async_callback(early.close)
+            setup = await self.set_up(path, text=source.text)
+            if setup == guess and not early.is_stale:
+                undo.pop_all()
+                return early
+        caches.store_setup(setup)
+        return await self.start_worker(setup, source)
 
 
 class Document:
@@ -116,7 +133,6 @@ class Document:
         self.path = path
         self.source = source
         self.worker = worker
-        self._built = worker.setup.last_build()
 
     async def __aenter__(self) -> Self:
         return self
@@ -165,8 +181,7 @@ class Document:
 
     async def refresh_imports(self) -> bool:
         """Loads the imports again if one has been rebuilt, and says whether it has."""
-        is_stale = self.worker.setup.last_build() != self._built
-        if is_stale:
+        if is_stale := self.worker.is_stale:
             await self._reload()
         return is_stale
 
@@ -174,7 +189,6 @@ class Document:
         setup = await self.workspace.set_up(self.path, text=self.source.text)
         await self.worker.close()
         self.worker = await self.workspace.start_worker(setup, self.source)
-        self._built = setup.last_build()
 
     async def _holes_between(self, start: int, stop: int, first_number: int) -> list[Hole]:
         source = self.source

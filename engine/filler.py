@@ -75,17 +75,16 @@ class Observer(Protocol):
 Store = Callable[[Document, Sequence[Fill]], Awaitable[Written]]
 
 
-async def set_up_all(
-    workspace: Workspace, paths: Sequence[Path], request: Request
-) -> dict[Path, FileSetup]:
+def files_to_fill(paths: Sequence[Path], request: Request) -> list[Path]:
+    files = [path for path in paths if may_have_holes(read_source(path))]
+    for path in files if request.write else ():
+        require_writable(path)
+    return files
+
+
+async def set_up_all(workspace: Workspace, paths: Sequence[Path]) -> dict[Path, FileSetup]:
     """A write makes a file's importers stale, so every set-up is settled before the first."""
-    setups = {}
-    for path in paths:
-        if may_have_holes(read_source(path)):
-            if request.write:
-                require_writable(path)
-            setups[path] = await workspace.set_up(path)
-    return setups
+    return {path: await workspace.set_up(path) for path in paths}
 
 
 class Filler:
@@ -98,13 +97,17 @@ class Filler:
         self._observer = observer
         self._deadline = time.monotonic() + request.total_seconds
 
+    async def fill_files(self, paths: Sequence[Path]) -> list[FileReport]:
+        setups = await set_up_all(self._workspace, paths) if len(paths) > 1 else {}
+        return [await self.fill_file(path, read_source(path), setups.get(path)) for path in paths]
+
     async def fill_file(
-        self, path: Path, source: Source, setup: FileSetup, store: Store = write_fills
+        self, path: Path, source: Source, setup: FileSetup | None, store: Store = write_fills
     ) -> FileReport:
         """If cancelled, it still reports, and writes, what the file has gained."""
         report = FileReport(path, source, source)
         kept: dict[Fill, Entry] = {}
-        async with await self._workspace.open(setup.path, source, setup) as document:
+        async with await self._workspace.open(path.resolve(), source, setup) as document:
             try:
                 await self._search(document, report, kept)
                 if not (self._request.is_selective and report.entries):

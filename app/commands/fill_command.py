@@ -8,9 +8,17 @@ from pathlib import Path
 from proofgrove.app.terminal import Terminal, run_until_signal
 from proofgrove.engine import events
 from proofgrove.engine.document import Workspace
-from proofgrove.engine.edit.disk import lean_files, read_source
+from proofgrove.engine.edit.disk import lean_files
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.filler import Entry, FileReport, Filler, Observer, Request, set_up_all
+from proofgrove.engine.filler import (
+    Entry,
+    FileReport,
+    Filler,
+    Observer,
+    Request,
+    files_to_fill,
+    set_up_all,
+)
 from proofgrove.engine.prover import Prover
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.text import counted
@@ -118,15 +126,14 @@ async def _fill(
     workspace: Workspace, paths: list[Path], request: Request, observer: Observer, ray: str | None
 ) -> list[FileReport]:
     async with Prover(workspace.settings) as prover:
-        filler = Filler(workspace, prover, request, observer)
-        setups = await set_up_all(workspace, paths, request)
+        paths = files_to_fill(paths, request)
         if not ray:
-            return [await filler.fill_file(p, read_source(p), setup) for p, setup in setups.items()]
+            return await Filler(workspace, prover, request, observer).fill_files(paths)
     from proofgrove.engine.cluster.crew import hire
     from proofgrove.engine.cluster.filling import fill_on
 
     async with hire(workspace, ray) as crew:
-        return await fill_on(crew, setups, request, observer)
+        return await fill_on(crew, await set_up_all(workspace, paths), request, observer)
 
 
 def run(arguments: Namespace, settings: Settings) -> int:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from proofgrove.engine.search.move import Move
 
 _TIME_LIMITS = (1.0, 4.0, 16.0, 64.0)
+_SURPRISE = 30
+"""An idea whose family has proved this much slower since it was added takes a new place."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +28,9 @@ class Idea:
     @property
     def family(self) -> str:
         """Ideas of one family take about as long as each other on the goals of one hole."""
-        return self.text.partition(" ")[0] if not self.is_draft else ""
+        if self.source == "hint":
+            return self.text
+        return "" if self.is_draft else self.text.partition(" ")[0]
 
     def scaled(self, factor: float) -> "Idea":
         """Tried sooner or later. Only a doubt carries over to the goals that it leaves."""
@@ -108,11 +112,13 @@ class Agenda:
         while self._heap and len(ideas) < count and self.promise >= floor:
             if ideas and floor and isinstance(self._heap[0][2], Inquiry):
                 break
-            _, _, entry = heapq.heappop(self._heap)
+            rank, _, entry = heapq.heappop(self._heap)
             if isinstance(entry, Inquiry):
                 self._under_way[entry] = entry
                 self.add(await entry.ask())
                 del self._under_way[entry]
+            elif entry.chance / self._cost_of(entry) * _SURPRISE < -rank:
+                self.add([entry])
             elif self.claim(entry):
                 ideas.append(entry)
         return ideas

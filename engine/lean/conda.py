@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from filelock import AsyncFileLock
-
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.folders import cache_folder
 
@@ -20,6 +18,7 @@ def installed_lean(version: str) -> Path | None:
 
 async def install_lean(version: str) -> Path:
     import rattler
+    from filelock import AsyncFileLock
 
     prefix = _prefix(version)
     prefix.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,8 @@
 """Keeps one file loaded in a worker's process, whatever becomes of that process."""
 
 import asyncio
+import contextlib
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -9,7 +11,7 @@ from typing import TypeVar
 import msgspec
 
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.lean.index_cache import index_stem
+from proofgrove.engine.lean.caches import index_stem
 from proofgrove.engine.lean.process import Process, WorkerDied
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.protocol import Envelope
@@ -40,12 +42,24 @@ class Keeper:
         self.starts = 0
         self._launch = partial(Process.start, program, setup, threads, memory_limit)
         self._text = text
-        self._index_stem = index_stem(program, setup)
+        self._built = setup.last_build()
+        self._index_stem = index_stem(program, self._built)
+        self._load_seconds = 0.0
         self._process: Process | None = None
         self._loaded = False
         self._is_closed = False
         self._dropped: list[int] = []
         self._starting = asyncio.Lock()
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether an import has been built again."""
+        return self.setup.last_build() != self._built
+
+    async def preload(self) -> None:
+        """Whatever goes wrong here comes up again at the first request."""
+        with contextlib.suppress(ProofgroveError):
+            await self._ready()
 
     async def close(self) -> None:
         self._is_closed = True
@@ -102,12 +116,13 @@ class Keeper:
                 if self._is_closed:
                     raise Declined("the file is closed")
                 self._loaded, self._dropped = False, []
+                start = time.monotonic()
                 self._process = await self._launch()
                 self.starts += 1
                 if self._is_closed:
                     await self.release()
                 await self._load(self._process)
-                self._loaded = True
+                self._loaded, self._load_seconds = True, time.monotonic() - start
             if dropped := self._dropped[:]:
                 del self._dropped[: len(dropped)]
                 self._process.tell("free", states=dropped)

@@ -19,7 +19,8 @@ from proofgrove.engine.lean.protocol import Envelope
 from proofgrove.engine.lean.sandbox import sandbox_command
 
 REPLY_LIMIT = 64 << 20
-_MEMORY_POLL_SECONDS = 0.2
+_FASTEST_GROWTH = 16 << 30
+"""Bytes a second. The nearer its limit the worker is, the more often its memory is read."""
 _envelopes = msgspec.json.Decoder(Envelope)
 
 
@@ -164,6 +165,7 @@ class Process:
 
     async def _watch_memory(self, limit: int) -> None:
         while not self.death:
-            await asyncio.sleep(_MEMORY_POLL_SECONDS)
-            if self.memory() > limit:
+            room = limit - self.memory()
+            if room < 0:
                 self._fail(f"it passed the limit of {limit / 2**30:.3g} GB, which --memory raises")
+            await asyncio.sleep(min(max(room / _FASTEST_GROWTH, 0.005), 0.5))

@@ -17,6 +17,7 @@ from proofgrove.engine.host import Host
 from proofgrove.engine.lean.toolchain import Toolchain
 
 _NEEDS_BUILD = 3
+_COMPILED = (b".olean", b".so", b".dylib")
 _LONE_FILE = {
     "name": "_stdin",
     "isModule": False,
@@ -43,15 +44,15 @@ class FileSetup:
         return dict(json.loads(self.module)["importArts"])
 
     def last_build(self) -> int:
-        """When an import was last built."""
+        """When an import or a plugin was last built."""
         try:
             return max((os.stat(path).st_mtime_ns for path in self._compiled), default=0)
         except FileNotFoundError:
             return -1
 
     @cached_property
-    def _compiled(self) -> list[str]:
-        return re.findall(r'"([^"]*\.olean)"', json.dumps(self._artifacts, ensure_ascii=False))
+    def _compiled(self) -> list[bytes]:
+        return [part for part in self.module.split(b'"') if part.endswith(_COMPILED)]
 
     def source_of(self, module: str) -> Path | None:
         """The source file of an imported module."""

@@ -2,17 +2,20 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
+from pathlib import Path
 
 import msgspec
 
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.lean import protocol
-from proofgrove.engine.lean.index_cache import store_index
+from proofgrove.engine.lean.caches import store_index
 from proofgrove.engine.lean.keeper import Declined, Keeper
 from proofgrove.engine.lean.process import Process, WorkerDied
+from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.protocol import Envelope, Fault, HoleReport, Place
 from proofgrove.engine.lean.state import Limits, Result, State, Step
 
@@ -20,11 +23,13 @@ _answers = msgspec.json.Decoder(protocol.Answer)
 
 
 class Worker(Keeper):
-    _has_stored_index = False
-
-    @cached_property
-    def _quarantine(self) -> asyncio.Lock:
-        return asyncio.Lock()
+    def __init__(
+        self, program: Path, setup: FileSetup, text: str, *, threads: int, memory_limit: int
+    ) -> None:
+        super().__init__(program, setup, text, threads=threads, memory_limit=memory_limit)
+        self._has_stored_index = False
+        self._quarantine = asyncio.Lock()
+        self._culprits: dict[str, Result] = {}
 
     async def holes(
         self, text: str, start: Place, stop: Place
@@ -113,7 +118,7 @@ class Worker(Keeper):
         """Gives one result for each candidate, as it finishes. Closing cancels the rest."""
         waiting = list(candidates)
         while waiting:
-            sent = list(waiting)
+            sent, start = list(waiting), time.monotonic()
             try:
                 async with contextlib.aclosing(self._batch(state, sent, limits)) as results:
                     async for result in results:
@@ -123,7 +128,7 @@ class Worker(Keeper):
                 for index in death.stuck or ():
                     if sent[index] in waiting:
                         waiting.remove(sent[index])
-                        yield Result(sent[index], fault=Fault("timeout", "ran out of time"))
+                        yield self._fatal(sent[index], Fault("timeout", "ran out of time"), start)
                 if death.stuck is None:
                     for candidate in waiting:
                         yield await self._run_suspect(state, candidate, limits)
@@ -138,17 +143,26 @@ class Worker(Keeper):
         return result
 
     async def _run_suspect(self, state: State, candidate: str, limits: Limits) -> Result:
-        """Runs a candidate that was under way in a crash, apart from the other suspects."""
+        """Runs a candidate that was under way in a crash alone, unless it has caused one before."""
         with contextlib.suppress(WorkerDied, Declined):
             await self._locate(state)
         async with self._quarantine:
+            if candidate in self._culprits:
+                return self._culprits[candidate]
+            start = time.monotonic()
             try:
                 [result] = [result async for result in self._batch(state, [candidate], limits)]
             except WorkerDied as death:
-                return Result(candidate, fault=Fault("crash", f"the worker died: {death}"))
+                return self._fatal(candidate, Fault("crash", f"the worker died: {death}"), start)
             except Declined as failure:
                 return Result(candidate, fault=Fault("crash", failure.cause))
             return result
+
+    def _fatal(self, candidate: str, fault: Fault, start: float) -> Result:
+        """A candidate that ends the process is charged for the restart too."""
+        seconds = time.monotonic() - start + self._load_seconds
+        result = self._culprits[candidate] = Result(candidate, fault=fault, seconds=seconds)
+        return result
 
     async def _batch(
         self, state: State, candidates: Sequence[str], limits: Limits

@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from proofgrove.engine import events
+from tests.hostile import HOSTILE, MACROS
 from tests.support import (
     EASY,
     HARD,
@@ -55,15 +56,7 @@ def test_a_kill_at_any_moment_damages_nothing(lean_file, tmp_path, toolchain, se
         flags = []
         if victim == "server":
             server, url = stack.enter_context(model_server())
-            flags = [
-                "--model-url",
-                url,
-                "--profile",
-                "deepseek-v1.5",
-                "--no-builtin",
-                "--timeout",
-                2,
-            ]
+            flags = f"--model-url {url} --profile deepseek-v1.5 --no-builtin --timeout 2".split()
         run = stack.enter_context(start_proofgrove("fill", path, "--write", *flags))
         wait_until(lambda: processes_in(tmp_path) or run.poll() is not None)
         for action in chance.sample(["edit", "kill"], 2):
@@ -109,27 +102,13 @@ def test_a_disk_that_fills_up_leaves_the_file_as_it_was(lean_file, tmp_path, too
     assert (path.read_text(), list(tmp_path.iterdir())) == (text, [path])
 
 
-HOSTILE = {
-    "loops": "repeat (have : True := trivial)",
-    "ignores heartbeats": "have : ∀ n : Fin 100000, n.1 ^ n.1 ≥ 0 := by decide +kernel",
-    "overflows the stack": "overflow",
-    "eats memory": "devour",
-}
-MACROS = """import Lean
-partial def deep (n : Nat) : Nat := deep (n + 1) + 1
-elab "overflow" : tactic => do Lean.logInfo m!"{deep 0}"
-elab "devour" : tactic => do
-  let mut hoard := #[]
-  repeat hoard := hoard.push (Array.replicate 1000000 hoard.size)
-"""
-
-
 @pytest.mark.parametrize("kind", HOSTILE)
 async def test_the_search_goes_on_past_a_hostile_tactic(search, kind):
     text = f"{MACROS}example (n : Nat) (h : n * n = 4) : ∃ k, n < k := sorry"
     outcome, heard = await search(text, hint=(HOSTILE[kind],), memory=1.5, threads=1, parallel=1)
-    first = of_kind(heard, events.Checked)[0]
-    assert (first.source, bool(first.error), outcome.status) == ("hint", True, "proved")
+    hinted = [check for check in of_kind(heard, events.Checked) if check.source == "hint"]
+    assert (bool(hinted[0].error), outcome.status) == (True, "proved")
+    assert sum(check.error_class == "crash" for check in hinted) <= 2
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.lean.toolchain import find_toolchain
-from tests.support import QuietHost, proofgrove
+from tests.support import QuietHost, processes_in, proofgrove
 
 
 @pytest.fixture
@@ -68,6 +68,21 @@ def test_a_stale_import_is_not_rebuilt_unasked(built):
 def test_the_projects_options_apply(built):
     [hole] = proofgrove("holes", built / "Main" / "A.lean", "--json").records
     assert hole["goals"] == ["⊢ double (2 : Nat) = (4 : Nat)"]
+
+
+def test_what_lake_said_last_time_never_outlives_a_change(built, lean_file):
+    def goals(*flags):
+        ran = proofgrove("holes", built / "Main" / "A.lean", "--json", *flags)
+        return [goal for hole in ran.records for goal in hole["goals"]] or ran.errors
+
+    assert goals() == goals() == ["⊢ double (2 : Nat) = (4 : Nat)"]
+    lakefile = built / "lakefile.toml"
+    lakefile.write_text(lakefile.read_text().replace("= true", "= false"))
+    assert goals() == ["⊢ double 2 = 4"]
+    lean_file('module\nmacro "double" n:term:max : term => `($n + $n)\n', "dep/Dep.lean")
+    assert "out of date" in goals()
+    assert goals("--build") == ["⊢ 2 + 2 = 4"]
+    assert not processes_in(built)
 
 
 def test_a_project_wide_fill_changes_only_the_holes(built):

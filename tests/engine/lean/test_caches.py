@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from proofgrove.engine.lean import index_cache
+from proofgrove.engine.lean import caches
 
 TEXT = "import Std\nexample (l : List Nat) : l.reverse.length = l.length := sorry"
 
@@ -9,7 +9,7 @@ TEXT = "import Std\nexample (l : List Nat) : l.reverse.length = l.length := sorr
 async def test_a_stored_index_is_read_and_a_damaged_one_is_built_again(
     open_text, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(index_cache, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(caches, "cache_folder", lambda: tmp_path)
 
     async def premises():
         document = await open_text(TEXT)
