@@ -2,8 +2,8 @@
 
 Usage: python -m benchmarks.punctures SOURCES... [--count N] [--per-file N] [--seed N]
 
-Places are picked by layout. One that leaves Lean with an error was no whole step, and is not
-counted. Each file is then checked by plain `lean` with all its fills, and is not changed.
+Places are picked by layout, mostly in long proofs. One that leaves Lean with an error was no whole
+step, and is not counted. Plain `lean` then checks each file with all its fills. No file is changed.
 """
 
 import argparse
@@ -35,12 +35,14 @@ OPENINGS = {
 
 
 def places(proof: str) -> Iterator[tuple[str, int, int]]:
-    """Each runs on over the lines that are indented further than its opening."""
+    """Each runs on over its arms, and the lines that are indented further than its opening."""
     for kind, pattern in OPENINGS.items():
         for opening in re.finditer(pattern, proof, re.MULTILINE):
             line = proof[proof.rfind("\n", 0, opening.start()) + 1 :].replace("·", " ")
             margin = 0 if kind == "whole proof" else indent_of(line)
-            end = re.compile(rf"\n {{0,{margin}}}\S|\Z").search(proof, opening.end())
+            end = re.compile(rf"\n {{0,{margin}}}[^\s|]|\n {{0,{max(margin - 1, 0)}}}\||\Z").search(
+                proof, opening.end()
+            )
             yield kind, opening.end(), len(proof[: end.start()].rstrip())
 
 
@@ -56,7 +58,8 @@ async def puncture(
         start, stop = start + offset, stop + offset
         document.source = source.apply(Edit(start, stop, "sorry"))
         place = document.source.place(start)
-        if await document.worker.errors(document.source.text, place, place):
+        end = document.source.place(problem.stop + shift + len("sorry") - (stop - start) - 1)
+        if await document.worker.errors(document.source.text, place, end):
             continue
         hole = await document.hole_at(start)
         if hole is None or hole.skip_reason:
@@ -91,8 +94,17 @@ async def work_through(unit: Unit, chance: random.Random, tally: Counter[str]) -
 
 async def main(paths: list[Path], count: int, per_file: int, seed: int) -> Counter[str]:
     tally: Counter[str] = Counter()
-    for unit in draw(map(theorems_of, lean_files(paths)), count, per_file, seed):
-        await work_through(unit, random.Random(seed), tally)
+    chance = random.Random(seed)
+
+    def favouring_long(unit: Unit) -> Unit:
+        lines = {
+            problem: unit.text.count("\n", problem.start, problem.stop) for problem in unit.problems
+        }
+        return unit.only(problem for problem, n in lines.items() if chance.uniform(0, 6) < n + 0.3)
+
+    units = map(favouring_long, map(theorems_of, lean_files(paths)))
+    for unit in draw(units, count, per_file, seed):
+        await work_through(unit, chance, tally)
     return tally
 
 

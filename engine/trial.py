@@ -1,5 +1,6 @@
 """Sends a user's own tactic through the gate."""
 
+import itertools
 import time
 
 from proofgrove.engine import gate
@@ -16,15 +17,23 @@ _ANY_HEARTBEATS = 10**9
 
 
 async def try_tactic(worker: Worker, hole: Hole, text: str, seconds: float) -> Outcome:
-    """`text` may be tactics or a term."""
+    """`text` may be tactics or a term. Some, such as `funext h`, can be read as either."""
     if hole.skip_reason or hole.state is None:
         return Outcome(hole, "open", reason=hole.skip_reason or "", goals=hole.goals)
     deadline = time.monotonic() + seconds
-    script = clean(text)
-    as_term = f"exact {hang(script, 6)}"
-    if await worker.parses(hole.state, [script, as_term]) == [False, True]:
-        script = as_term
-    limits = Limits(seconds, _ANY_HEARTBEATS)
+    readings = [clean(text), f"exact {hang(clean(text), 6)}"]
+    parsing = [*itertools.compress(readings, await worker.parses(hole.state, readings))]
+    first, *others = parsing or readings[:1]
+    outcome = await _try_script(worker, hole, first, deadline)
+    for script in () if outcome.fill else others:
+        if (second := await _try_script(worker, hole, script, deadline)).fill:
+            return second
+    return outcome
+
+
+async def _try_script(worker: Worker, hole: Hole, script: str, deadline: float) -> Outcome:
+    assert hole.state
+    limits = Limits(deadline - time.monotonic(), _ANY_HEARTBEATS)
     ran = await worker.run_one(hole.state, script, limits)
     ran = await spell_out(worker, hole.state, ran, limits)
     goals = ran.steps[-1].state.goals if ran.steps else hole.goals
