@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.peers import Repl, copy_of, lean_server, run_lean, seconds_of
+from benchmarks.tui_speed import Session
 from proofgrove.engine.document import Workspace
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.host import Unattended
@@ -34,6 +35,16 @@ def easy(number: int, proof: str = "sorry") -> str:
 def fill(path: Path) -> None:
     ran = proofgrove("fill", path, "--json", "--no-remember", "--model", "none")
     assert ran.statuses[-1:] == ["proved"], ran
+
+
+def fill_in_interface(path: Path) -> float:
+    start, session = time.perf_counter(), Session(path)
+    session.until("Enter searches")
+    session.until("proved", b"\r")
+    seconds = time.perf_counter() - start
+    session.process.kill()
+    session.process.wait()
+    return seconds
 
 
 async def fill_after_edits(path: Path, above: str) -> float:
@@ -59,6 +70,7 @@ def compare(original: Path, repl: Path | None, with_server: bool) -> None:
             "proofgrove fill, first time": first,
             "proofgrove fill": seconds_of(partial(fill, path), 3),
             "proofgrove holes": seconds_of(partial(proofgrove, "holes", path, "--json"), 3),
+            "proofgrove's interface": fill_in_interface(path),
             "proofgrove, after an edit": asyncio.run(fill_after_edits(path, above)),
             "VERITAS's batch": seconds_of(partial(run_lean, setup, batch)),
         }

@@ -33,7 +33,7 @@ class Session:
     def __init__(self, path: Path) -> None:
         self._ours, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
-        command = [*COMMAND, str(path), "--timeout", "1000"]
+        command = [*COMMAND, str(path), "--timeout", "1000", "--model", "none"]
         self.process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs)
 
     def until(self, text: str, keys: bytes = b"") -> float:

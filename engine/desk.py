@@ -74,12 +74,15 @@ class OpenFile:
     """The text that the tickets belong to."""
     tickets: list[Ticket] = field(default_factory=list)
     errors: list[Fault] = field(default_factory=list)
+    error_checks: int = 0
+    """How many are under way."""
     last_used: float = 0.0
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
     def is_busy(self) -> bool:
-        return self.lock.locked() or any(ticket.is_busy for ticket in self.tickets)
+        is_in_use = self.lock.locked() or self.error_checks > 0
+        return is_in_use or any(ticket.is_busy for ticket in self.tickets)
 
     def adopt(self, holes: list[Hole], *, keep: bool) -> None:
         unclaimed, kept = list(holes), {}
@@ -142,10 +145,15 @@ class Desk:
         return file
 
     async def find_errors(self, file: OpenFile) -> None:
-        async with self.using(file):
-            if file.document and file.source:
-                file.document.source = file.source
-                file.errors = await file.document.errors()
+        """It takes as long as plain `lean` does, so no search or write waits for it."""
+        if file.document and (source := file.source):
+            file.error_checks += 1
+            try:
+                errors = await file.document.errors(source)
+            finally:
+                file.error_checks -= 1
+            if source is file.source:
+                file.errors = errors
                 self._changed(file)
 
     @contextlib.asynccontextmanager
@@ -158,7 +166,6 @@ class Desk:
             await self._release(list(self.files.values())[:-LIVE_WORKERS])
             try:
                 yield
-
             finally:
                 if self.files.get(file.path) is not file and file.document:
                     await file.document.worker.close()

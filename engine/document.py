@@ -158,11 +158,8 @@ class Document:
                 number += 1
                 yield hole
 
-    async def errors(self, hole: Hole | None = None) -> list[Fault]:
-        """Lean's errors in the hole's command, or in the whole file."""
-        if hole:
-            return await self.worker.errors(hole.source.text, hole.start, hole.start)
-        return await self.worker.errors(self.source.text, Place(1, 0), self.source.end)
+    async def errors(self, source: Source) -> list[Fault]:
+        return await self.worker.errors(source.text, Place(1, 0), source.end)
 
     async def unread_sorries(self, known: Sequence[Hole] = ()) -> list[str]:
         """A message for each sorry that is no hole because of an error before it, such as a tab."""

@@ -66,6 +66,6 @@ async def pose(document: Document, unit: Unit, problem: Problem) -> Hole | None:
     """The problem's hole, unless Lean rejects its statement."""
     document.source, offset = unit.posed(problem)
     hole = await document.hole_at(offset)
-    if hole is None or hole.skip_reason or await document.errors(hole):
+    if hole is None or hole.skip_reason:
         return None
-    return hole
+    return None if await document.worker.errors(hole.source.text, hole.start, hole.start) else hole

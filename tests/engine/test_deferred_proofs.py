@@ -46,7 +46,7 @@ async def test_a_cited_constant_is_judged_by_its_real_proof(open_text, cited, is
 
 async def test_the_errors_of_deferred_proofs_are_still_found(open_text):
     document = await open_text(ABOVE.replace("sleep 600000; ", ""))
-    assert [fault.place.line for fault in await document.errors()] == [3, 13]
+    assert [fault.place.line for fault in await document.errors(document.source)] == [3, 13]
 
 
 @pytest.mark.parametrize(("proof", "status"), [("by simp", "proved"), ("by omega", "conditional")])

@@ -34,6 +34,15 @@ async def test_search_preview_apply_undo_and_quit(workbench, lean_file, tmp_path
     assert not processes_in(tmp_path)
 
 
+async def test_a_search_does_not_wait_for_the_files_other_proofs(workbench, lean_file):
+    path = lean_file(f"theorem slow : 2 = 2 := by sleep 600000; rfl\n{EASY}")
+    async with workbench(path) as ui:
+        await ui.sees(READY)
+        await eventually(lambda: ui.app.ticket.file.error_checks)
+        await ui.press("enter")
+        await ui.sees("✓ proved")
+
+
 async def test_a_conditional_proof_shows_its_dependency_first(workbench, lean_file):
     path = lean_file("opaque P : Prop\naxiom given : P\ntheorem t : P := sorry\n")
     async with workbench(path, timeout=10) as ui:

@@ -9,7 +9,7 @@ async def test_the_worker_can_write_no_file_and_has_no_network(open_text, tmp_pa
         #eval IO.FS.writeFile "written" ""
         #eval (do throw (IO.userError (← IO.FS.readFile "/proc/self/net/dev")) : IO Unit)
     """)
-    writing, interfaces = await document.errors()
+    writing, interfaces = await document.errors(document.source)
     assert "read-only" in writing.message.lower()
     assert not (tmp_path / "written").exists()
     assert [line.split(":")[0].strip() for line in interfaces.message.splitlines()[2:]] in (
