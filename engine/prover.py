@@ -4,9 +4,7 @@ from typing import Self
 
 from proofgrove.engine import events
 from proofgrove.engine.document import Document, Hole
-from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.job import Job
-from proofgrove.engine.model.backend import ModelTrouble
 from proofgrove.engine.model.roster import Roster, check_choice, main_choice, timeout_of
 from proofgrove.engine.outcome import Outcome
 from proofgrove.engine.settings import Settings
@@ -31,10 +29,7 @@ class Prover:
     async def warm_up(self) -> None:
         """Loads the model now, so that no hole's time goes to that."""
         if choice := main_choice(self.settings):
-            try:
-                await self.roster.get(choice)
-            except ModelTrouble as trouble:
-                raise ProofgroveError(str(trouble), "Check the model's folder.") from None
+            await self.roster.require(choice, "Check the model's folder.")
 
     async def prove(
         self,

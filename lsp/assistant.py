@@ -213,10 +213,8 @@ class Assistant:
 
     async def insert(self, ticket: Ticket, fill: Fill) -> bool:
         """Only a fill that the gate accepted for the very text in the buffer is sent."""
-        path, problem = (
-            ticket.file.path,
-            "the buffer keeps changing, or the editor refuses the edit",
-        )
+        path = ticket.file.path
+        problem = "the buffer keeps changing, or the editor refuses the edit"
         for _ in range(_EDIT_ROUNDS):
             if (buffer := self.buffers.get(path)) is None:
                 return False

@@ -143,10 +143,8 @@ def code_lens(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens]:
 
 
 def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
-    buffer, here = (
-        ls.buffer(params.text_document.uri),
-        types.Range(params.position, params.position),
-    )
+    buffer = ls.buffer(params.text_document.uri)
+    here = types.Range(params.position, params.position)
     spot = ls.spot_at(buffer, here, whole_line=False) if buffer else None
     if not (buffer and spot):
         return None

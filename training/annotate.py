@@ -1,6 +1,7 @@
 """The `annotate` stage: a chat model explains proofs, and Lean checks each with its comments."""
 
 import asyncio
+import random
 import re
 import textwrap
 
@@ -8,6 +9,7 @@ import msgspec
 
 from proofgrove.engine.edit.layout import WIDTH, indent_of
 from proofgrove.engine.journal import Journal
+from proofgrove.engine.model.answers import object_in
 from proofgrove.engine.model.backend import Query
 from proofgrove.engine.model.line import Line
 from proofgrove.engine.model.roster import Choice, main_choice, role_choice
@@ -48,12 +50,10 @@ def _harmless(words: str) -> str:
 
 def commented(example: Example, reply: str) -> str:
     """The proof itself never passes through the model. Nothing if the reply is of no use."""
-    answer = reply.rpartition("</think>")[2]
-    try:
-        notes = msgspec.json.decode(answer[answer.find("{") : answer.rfind("}") + 1], type=_Notes)
-        plans = dict(zip(_tactic_lines(example), notes.plans, strict=True))
-    except ValueError:
+    notes, numbers = object_in(reply, _Notes), _tactic_lines(example)
+    if notes is None or len(notes.plans) != len(numbers):
         return ""
+    plans = dict(zip(numbers, notes.plans, strict=True))
     lines = ["/-", *textwrap.wrap(_harmless(notes.solution), WIDTH - 2), "-/"]
     for number, line in enumerate(example.proof.split("\n")):
         if number in plans:
@@ -85,7 +85,7 @@ async def _ask(line: Line, corpus: Corpus, example: Example) -> str:
 
 async def annotate(run: Run) -> Figures:
     choice, folder = _annotator(run.settings), run.folder
-    line = await connect(run, choice) if choice else None
+    line = await connect(run, choice, random.Random(folder.plan.seed)) if choice else None
     if line is None or not line.model.profile.follows_instructions:
         raise NothingToLearn(
             "No chat model is served.", "For proofs with comments, name its server with --chat-url."
@@ -94,10 +94,8 @@ async def annotate(run: Run) -> Figures:
     chosen = corpus.sample(
         corpus.train, folder.recipe.annotate.proofs or len(corpus.train), folder.plan.seed
     )
-    journal, slots = (
-        Journal(place / "journal.jsonl", Yield),
-        asyncio.Semaphore(run.settings.parallel),
-    )
+    journal = Journal(place / "journal.jsonl", Yield)
+    slots = asyncio.Semaphore(run.settings.parallel)
     done = {record.unit for record in journal.records}
     groups = [(unit, group) for unit, group in corpus.by_unit(chosen) if key_of(unit) not in done]
     progress = Progress(run.host, "Annotating files", len(groups))

@@ -45,7 +45,8 @@ class Corpus:
 
     def setting(self, example: Example) -> Setting:
         problem = example.problem
-        return Setting(self.units[example.unit].above(problem) if problem else example.above)
+        above = self.units[example.unit].above(problem) if problem else example.above
+        return Setting(above, is_excerpt=example.origin == "leandojo")
 
     def by_unit(self, examples: Iterable[Example]) -> list[tuple[Unit, list[Example]]]:
         """Those that Lean can pose, each unit's in file order, as are its problems."""

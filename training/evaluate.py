@@ -95,10 +95,8 @@ async def evaluate(run: Run) -> Figures:
     if len(models) > 2:
         models.pop("pretrain", None)
     scores = [await _score(run, corpus, tested, *entry) for entry in models.items()]
-    commonest, searches = (
-        await _commonest(run, corpus, tested),
-        await _searches(run, corpus, tested),
-    )
+    commonest = await _commonest(run, corpus, tested)
+    searches = await _searches(run, corpus, tested)
     publish(folder, Report(folder.recipe.base, len(tested), scores, commonest, searches))
     return {
         **{f"{score.stage}_pass_at_8": score.pass_at_8 for score in scores},

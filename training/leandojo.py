@@ -51,11 +51,9 @@ class _Assembly:
                 goals = goals[1:]
                 continue
             self._unused.remove(step)
-            text, start, after = (
-                unhang(step.tactic, margin + 2),
-                len(self.proof),
-                _goals(step.state_after),
-            )
+            text = unhang(step.tactic, margin + 2)
+            start = len(self.proof)
+            after = _goals(step.state_after)
             self.proof += f"{hang(text, margin)}\n"
             resumes = (len(self.proof), margin) if after else None
             self.tactics.append(Tactic(text, start, goals, after, resumes))
@@ -68,8 +66,7 @@ def _example(theorem: _Theorem) -> Example | None:
     assembly = _Assembly(theorem.traced_tactics)
     if len(goals) != 1 or not assembly.prove(goals, 0) or "sorry" in assembly.proof:
         return None
-    # A statement may rest on section variables, so the prompt is made from the goal.
-    above = f"variable ()\ntheorem {theorem.full_name} {theorem.statement}:= by\n  "
+    above = f"theorem {theorem.full_name} {theorem.statement}:= by\n  "
     proof, tactics = assembly.proof.rstrip(), tuple(assembly.tactics)
     return Example(theorem.full_name, goals[0], "leandojo", proof, tactics, above=above)
 

@@ -55,10 +55,8 @@ def _card(folder: Folder, report: Report) -> str:
     rows = "".join(
         f"| `{s.stage}` | {s.pass_at[1]:.1%} | {s.pass_at_8:.1%} |\n" for s in report.stages
     )
-    base, searches = (
-        Path(report.base).name if Path(report.base).is_dir() else report.base,
-        report.searches,
-    )
+    base = Path(report.base).name if Path(report.base).is_dir() else report.base
+    searches = report.searches
     return f"""---
 base_model: {json.dumps(base)}
 library_name: transformers

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.journal import Journal
-from proofgrove.engine.model.backend import ModelTrouble
 from proofgrove.engine.model.line import Line
 from proofgrove.engine.model.resuming import resume
 from proofgrove.engine.model.roster import Choice
@@ -22,6 +21,7 @@ Author = Callable[[Example], Awaitable[list[str]]]
 """Gives the scripts to try for an example."""
 
 _AT_ONCE = 32
+_RESUMES = "The same command goes on from here."
 
 
 def gradings(
@@ -32,31 +32,25 @@ def gradings(
     return [Grading(unit, [scripts[e] for e in group], seconds) for unit, group in groups]
 
 
-async def connect(run: Run, choice: Choice) -> Line:
+async def connect(run: Run, choice: Choice, chance: random.Random) -> Line:
     roster = run.crew.site.roster
     await roster.keep_only(choice)
-    try:
-        model = await roster.get(choice)
-    except ModelTrouble as trouble:
-        raise ProofgroveError(str(trouble), "The same command goes on from here.") from None
-    return Line(model, lambda _: None, random.Random(run.folder.plan.seed))
+    return Line(await roster.require(choice, _RESUMES), lambda _: None, chance)
 
 
 def require_answers(line: Line) -> None:
     """Silence must not be recorded as failure."""
     if line.trouble:
-        raise ProofgroveError(line.trouble, "The same command goes on from here.")
+        raise ProofgroveError(line.trouble, _RESUMES)
 
 
 def sampler(run: Run, corpus: Corpus, choice: Choice, samples: int) -> Author:
     """As in a search, the two instructions take turns."""
-    lines: list[Line] = []
-    connecting = asyncio.Lock()
+    chance = random.Random(run.folder.plan.seed)
 
     async def draw(example: Example) -> list[str]:
-        async with connecting:
-            lines[:] = lines or [await connect(run, choice)]
-        [line], resumed = lines, resume(corpus.setting(example), example.goal)
+        line = await connect(run, choice, chance)
+        resumed = resume(corpus.setting(example), example.goal)
         profile = line.model.profile
         asking = (
             line.ask(partial(resumed.problem.query, profile, n % 2 == 1)) for n in range(samples)

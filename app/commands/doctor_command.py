@@ -15,7 +15,6 @@ from proofgrove.engine.lean.build import build_worker
 from proofgrove.engine.lean.project import find_lakefile, lone_file, project_folder
 from proofgrove.engine.lean.sandbox import sandbox_command
 from proofgrove.engine.lean.toolchain import TESTED_VERSIONS, Toolchain, find_pin
-from proofgrove.engine.model.backend import ModelTrouble
 from proofgrove.engine.model.roster import Roster, main_choice
 from proofgrove.engine.model.vllm import count_gpus, find_vllm
 from proofgrove.engine.settings import Settings
@@ -60,12 +59,10 @@ async def _examine_model(settings: Settings, report: _Report) -> None:
         report.lacks("Model", "none, so the built-in prover works alone.", f"{cure} to add one.")
         return
     try:
-        model = await roster.get(choice)
+        model = await roster.require(choice, "The built-in prover works without it.")
         report.found("Model", f"{model.backend.name}, with a context of {model.context:,} tokens")
-    except ModelTrouble as trouble:
-        report.fails(
-            "Model", ProofgroveError(str(trouble), "The built-in prover works without it.")
-        )
+    except ProofgroveError as error:
+        report.fails("Model", error)
     finally:
         await roster.close()
 

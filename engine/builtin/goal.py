@@ -1,10 +1,13 @@
 """A node's first goal, as the rules read it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from proofgrove.engine.lean.protocol import Hypothesis, Shape
 from proofgrove.engine.names import fresh_names, target_of
+
+NUMERAL = re.compile(r"(?<![\w.])\d+")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """VERITAS's roles, played by a chat model. A useless answer leaves the built-in one standing."""
 
-import contextlib
 from collections.abc import Sequence
 from typing import Annotated, TypeVar, get_args
 
@@ -111,12 +110,9 @@ class ChatAdviser:
             return None
         query, reply = answer
         self._emit(events.Proposed(node.number, role, (), query.text, reply.text, reply.tokens))
-        said = reply.text.rpartition("</think>")[2]
-        with contextlib.suppress(msgspec.MsgspecError):
-            body = said[said.find("{") : said.rfind("}") + 1]
-            return msgspec.json.decode(body, type=shape, strict=False)
-        self._line.tell(f"The {role}'s model gave no valid JSON, so the built-in one stands in.")
-        return None
+        if (found := answers.object_in(reply.text, shape)) is None:
+            self._line.tell(f"The {role}'s model gave no valid JSON. The built-in one stands in.")
+        return found
 
 
 class ChatTactician(ModelProposer):
@@ -126,9 +122,8 @@ class ChatTactician(ModelProposer):
         return await self._request(root, f"Give {count} different complete proofs.", count, None)
 
     async def next_steps(self, node: Node, brief: roles.Brief, count: int) -> list[Move]:
-        retried = next((a.number for a in reversed(brief.failures) if a.move.is_draft), None)
         request = f"{briefing(brief)}\n\nGive {count} different ways to go on."
-        return await self._request(node, request, count, retried)
+        return await self._request(node, request, count, brief.last_failed_draft)
 
     async def _request(self, node: Node, task: str, count: int, retried: int | None) -> list[Move]:
         statement = self._setting.statement(node.goals[0], is_root=node.parent is None)

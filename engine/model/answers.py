@@ -1,9 +1,15 @@
 """Finds the proof in a model's reply, and maps it back onto the goal."""
 
+import contextlib
 import re
+from typing import TypeVar
+
+import msgspec
 
 from proofgrove.engine.edit.layout import clean, hang, indent_of
 from proofgrove.engine.outline import Command, outline
+
+T = TypeVar("T")
 
 _BLOCK = re.compile(
     r"```[ \t]*(?:lean4?|tactics)?[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE
@@ -12,10 +18,23 @@ _TERM_SORRY = re.compile(r":=\s*sorry\b")
 _DECLARING = ("theorem", "lemma", "example")
 
 
+def after_thoughts(reply: str) -> str:
+    return reply.rpartition("</think>")[2].replace("\r\n", "\n")
+
+
 def code_blocks(reply: str) -> list[str]:
-    """A block that was cut off counts too. What the model thought aloud does not."""
-    answer = reply.rpartition("</think>")[2].replace("\r\n", "\n")
-    return [block for block in _BLOCK.findall(answer) if block.strip()]
+    """A block that was cut off counts too."""
+    return [block for block in _BLOCK.findall(after_thoughts(reply)) if block.strip()]
+
+
+def object_in(reply: str, shape: type[T]) -> T | None:
+    """The JSON object among a reply's words, if it has that shape."""
+    said = after_thoughts(reply)
+    with contextlib.suppress(msgspec.MsgspecError):
+        return msgspec.json.decode(
+            said[said.find("{") : said.rfind("}") + 1], type=shape, strict=False
+        )
+    return None
 
 
 def _tactic_sorries(script: str) -> str:

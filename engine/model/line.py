@@ -19,7 +19,6 @@ class Line:
         self.model = model
         self.trouble = ""
         """Why the model was given up."""
-        self.asked = 0
         self.answered = 0
         self._emit = emit
         self._chance = chance
@@ -33,7 +32,6 @@ class Line:
 
     async def ask(self, compose: Callable[[int], Query]) -> tuple[Query, Reply] | None:
         """`compose` is given the number of characters that the prompt may take."""
-        self.asked += 1
         seed = self._chance.getrandbits(31) if self._chance else None
         waits, shortenings = iter(_PATIENCE), iter(range(_SHORTENINGS))
         while not self.trouble:

@@ -55,10 +55,11 @@ def state_goal(goal: str, name: str) -> Statement:
 
 
 class Setting:
-    """What stands above a hole."""
+    """What stands above a hole. An excerpt may lack section variables that its statement uses."""
 
-    def __init__(self, above: str) -> None:
+    def __init__(self, above: str, *, is_excerpt: bool = False) -> None:
         commands = outline(above)
+        self._has_variables = is_excerpt or any(c.keyword == "variable" for c in commands[:-1])
         own = commands[-1] if commands else None
         self._commands = commands[:-1]
         self._own = own
@@ -77,8 +78,7 @@ class Setting:
 
     def statement(self, goal: str, is_root: bool) -> Statement:
         """The author's own words where the hole is a whole proof, as printing drops ascriptions."""
-        has_variables = any(command.keyword == "variable" for command in self._commands)
-        if is_root and self._own and self._is_whole_proof and not has_variables:
+        if is_root and self._own and self._is_whole_proof and not self._has_variables:
             return Statement(self._name, re.sub(r"^lemma", "theorem", self._own.signature))
         return state_goal(goal, self._name if is_root else f"{self._name}_step")
 

@@ -11,6 +11,7 @@ from functools import partial
 from proofgrove.engine import events
 from proofgrove.engine.edit.layout import clean, hang
 from proofgrove.engine.lean.keeper import Declined
+from proofgrove.engine.model.answers import after_thoughts
 from proofgrove.engine.model.backend import Message, Query, Reply
 from proofgrove.engine.model.line import Line
 from proofgrove.engine.model.mending import mendings
@@ -87,8 +88,7 @@ class ModelProposer:
         return await self._several(root, "", count)
 
     async def next_steps(self, node: Node, brief: Brief, count: int) -> list[Move]:
-        retried = next((a.number for a in reversed(brief.failures) if a.move.is_draft), None)
-        moves = await self._several(node, briefing(brief), count)
+        moves, retried = await self._several(node, briefing(brief), count), brief.last_failed_draft
         return [
             move if move.retry_of is not None else replace(move, retry_of=retried) for move in moves
         ]
@@ -153,7 +153,7 @@ class ModelProposer:
         if script and len(node.goals) > 1:
             script = f"· {hang(script, 2)}"
         moves = self._offer(node, answer, [script], retry_of=exchange.retry_of)
-        said = reply.text.rpartition("</think>")[2]
+        said = after_thoughts(reply.text)
         for move in moves:
             self._exchanges[node, move.text] = replace(
                 exchange, query=_continued(query, ("assistant", said))

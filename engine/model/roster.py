@@ -80,6 +80,13 @@ class Roster:
             task = self._models[choice] = asyncio.create_task(_connect(choice))
         return await asyncio.shield(task)
 
+    async def require(self, choice: Choice, cure: str) -> Model:
+        """For work that cannot go on without the model."""
+        try:
+            return await self.get(choice)
+        except ModelTrouble as trouble:
+            raise ProofgroveError(str(trouble), cure) from None
+
     async def close(self) -> None:
         await self.keep_only(None)
 

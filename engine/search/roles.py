@@ -77,6 +77,10 @@ class Brief:
     failures: Sequence[Attempt]
     """Phase 1's failures, then those at this node, oldest first."""
 
+    @property
+    def last_failed_draft(self) -> int | None:
+        return next((a.number for a in reversed(self.failures) if a.move.is_draft), None)
+
 
 class Strategist(Protocol):
     async def plan(self, node: Node) -> Plan: ...

@@ -83,10 +83,8 @@ class Client:
         lines = self.texts[uri].split("\n")
         start, end = replacement["range"]["start"], replacement["range"]["end"]
         units = lines[start["line"]].encode(self._codec)
-        before, after = (
-            units[: start["character"] * self._width],
-            units[end["character"] * self._width :],
-        )
+        before = units[: start["character"] * self._width]
+        after = units[end["character"] * self._width :]
         lines[start["line"]] = (
             before.decode(self._codec) + replacement["newText"] + after.decode(self._codec)
         )

@@ -10,10 +10,8 @@ from proofgrove.engine.lean.state import Limits
 
 
 def test_terms_survive_being_written_and_read():
-    chance, atoms = (
-        random.Random(0),
-        [*map(sympy.Symbol, ["x", "y₁", "↑n", "√(x + 1)", "f (x + 2) y"])],
-    )
+    chance = random.Random(0)
+    atoms = [*map(sympy.Symbol, ["x", "y₁", "↑n", "√(x + 1)", "f (x + 2) y"])]
     for _ in range(100):
         factors = (
             chance.choice(atoms) ** chance.randint(1, 3) - sympy.Rational(chance.randint(-9, 9), 4)
