@@ -10,7 +10,7 @@ open Lean
 
 def allowedAxioms : List Name := [``propext, ``Classical.choice, ``Quot.sound]
 
-/-- A command whose proofs were left out. -/
+/-- A command, or a run of them, whose proofs were left out. -/
 structure Deferred where
   before : Environment
   after : Environment
@@ -42,22 +42,32 @@ structure Above where
   env : Environment
   /-- In file order. -/
   private deferred : Array Deferred
+  /-- All the commands as one, for a constant that copies a deferred proof, as `to_additive` does. -/
+  private whole : Deferred
   private unproved : IO.Ref (Std.HashMap Name Bool)
   /-- Proved, unless a proof that has not been elaborated says otherwise. -/
   private presumed : IO.Ref NameSet
 
-def Above.new (env : Environment) (deferred : Array Deferred) : BaseIO Above :=
-  return { env := env.setExporting false, deferred
-           unproved := ← IO.mkRef {}, presumed := ← IO.mkRef {} }
+def Above.new (deferred : Array Deferred) (whole : Deferred) : BaseIO Above :=
+  return { env := whole.after, deferred, whole, unproved := ← IO.mkRef {}, presumed := ← IO.mkRef {} }
 
-/-- The deferred command that declares `name`. -/
-private def Above.owner? (above : Above) (name : Name) : Option Deferred := Id.run do
+/-- The number of the deferred command that declares `name`. -/
+private def Above.owner? (above : Above) (name : Name) : Option Nat := Id.run do
   if (above.env.getModuleIdxFor? name).isSome then return none
   let mut (low, high) := (0, above.deferred.size)
   while low < high do
     let middle := (low + high) / 2
     if above.deferred[middle]?.any (·.after.contains name) then high := middle else low := middle + 1
-  return above.deferred[low]?.filter (!·.before.contains name)
+  return if above.deferred[low]?.any (!·.before.contains name) then some low else none
+
+/-- The number after the last command's stands for `whole`. -/
+private def Above.version (above : Above) (number : Nat) : Deferred :=
+  above.deferred[number]?.getD above.whole
+
+/-- The `sorry` for a proof that was left out has no label, unlike one that a user wrote. -/
+private def lacksProof (info : ConstantInfo) : Bool :=
+  (info.value? (allowOpaque := true)).any fun value =>
+    value.hasNonSyntheticSorry && (value.find? (Meta.isLabeledSorry? · |>.isSome)).isNone
 
 /--
 Whether a constant rests on a sorry, a failed proof or an axiom that is not allowed. Unless asked
@@ -66,29 +76,38 @@ to `settle` it, this takes a proof that has not been elaborated to be sound.
 def Above.isUnproved (above : Above) (root : Name) (settle : Bool) : CoreM Bool := do
   if !settle && (← above.presumed.get).contains root then
     return (← above.unproved.get).getD root false
-  let mut pending := #[(root, above.env)]
-  let mut seen := NameSet.empty.insert root
+  -- An auxiliary name can mean another constant once the proofs are in, so each goes with the
+  -- number of the version that declares it, or with none if it is meant as in `above.env`.
+  let mut pending : Array (Name × Option Nat × Environment) := #[(root, none, above.env)]
+  let mut seen : Std.HashSet (Name × Option Nat) := {(root, none)}
   let condemn : CoreM Bool := do above.unproved.modify (·.insert root true); return true
-  while let some (name, citing) := pending.back? do
+  while let some (name, home, env) := pending.back? do
     pending := pending.pop
-    if let some known := (← above.unproved.get)[name]? then
+    if let (none, some known) := (home, (← above.unproved.get)[name]?) then
       if known then return ← condemn else continue
     if (above.env.getModuleIdxFor? name).isSome then
       let unproved := (← collectAxioms name).any (!allowedAxioms.contains ·)
       above.unproved.modify (·.insert name unproved)
       if unproved then return ← condemn else continue
-    let some env ← (above.owner? name).elim (pure (some citing)) (·.env? settle) | continue
     -- The elaborator's copy of a theorem does not show that the kernel rejected it.
     let some info := env.toKernelEnv.find? name | return ← condemn
-    let isRestated := (citing.toKernelEnv.find? name).any fun stated => stated.type != info.type
-    if isRestated || (info matches .axiomInfo _ && !allowedAxioms.contains name) then
-      return ← condemn
+    if home != some above.deferred.size && lacksProof info then
+      let number := ((above.owner? name).filter fun _ => home.isNone).getD above.deferred.size
+      let some real ← (above.version number).env? settle | continue
+      unless (real.toKernelEnv.find? name).any (·.type == info.type) do return ← condemn
+      pending := pending.push (name, number, real)
+      continue
+    if info matches .axiomInfo _ && !allowedAxioms.contains name then return ← condemn
     for used in info.getUsedConstantsAsSet do
-      unless seen.contains used do
-        seen := seen.insert used
-        pending := pending.push (used, env)
-        if settle then (above.owner? used).forM (discard ·.start)
-  if settle then above.unproved.modify fun known => seen.foldl (·.insert · false) known
+      let home := home.filter fun number => !(above.version number).before.contains used
+      unless seen.contains (used, home) do
+        seen := seen.insert (used, home)
+        pending := pending.push (used, home, if home.isSome then env else above.env)
+        if settle && home.isNone then
+          (above.owner? used).forM fun number => discard (above.version number).start
+  if settle then
+    for (name, home) in seen do
+      if home.isNone then above.unproved.modify (·.insert name false)
   else above.presumed.modify (·.insert root)
   return false
 

@@ -54,7 +54,11 @@ private def runCommand (input : Parser.InputContext) (before : Checkpoint)
       return full
     return { before, parsed, tokens, result
              deferred := ← Deferred.new before.env result.after.env inFull }
-  let above ← Above.new before.env (earlier.filterMap (·.deferred))
+  let first := earlier[0]?.elim before (·.before)
+  let whole ← Deferred.new first.env before.env <|
+    earlier.foldlM (init := { after := first, log := .pure {} }) fun sofar command =>
+      { sofar.after with parser := command.before.parser }.elaborate input command.parsed (async := true)
+  let above ← Above.new (earlier.filterMap (·.deferred)) whole
   let visits ← IO.mkRef #[]
   let result ← watching (recordVisits above visits) fun id =>
     before.elaborate input { parsed with stx := probeTokens id parsed.stx } (async := false)

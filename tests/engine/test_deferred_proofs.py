@@ -56,6 +56,31 @@ async def test_a_simp_lemmas_auxiliary_form_is_judged_by_the_lemma(open_text, pr
     assert (await try_tactic(document.worker, hole, "simp only [marked]", 60)).status == status
 
 
+COPYING = """
+    import Lean
+    open Lean in
+    elab "copy " old:ident new:ident : command => Elab.Command.liftCoreM do
+      let .thmInfo info ← getConstInfo old.getId | return
+      addDecl (.thmDecl { info with name := new.getId, all := [new.getId] })
+    theorem good : 1 ≤ 2 := by omega
+    theorem failed : 1 = 2 := by omega
+    theorem via_failed : 2 = 1 := by exact failed.symm
+    copy good good'
+    copy failed failed'
+    copy via_failed via_failed'
+    theorem via_copy : 1 ≤ 2 := by exact good'
+    example : True := sorry
+"""
+
+
+async def test_a_copy_of_a_deferred_proof_is_judged_by_the_real_one(open_text):
+    document = await open_text(COPYING)
+    [hole] = await document.holes()
+    for cited in ("good'", "via_copy", "failed'", "via_failed'"):
+        outcome = await try_tactic(document.worker, hole, f"have := {cited}; trivial", 60)
+        assert outcome.status == ("conditional" if "failed" in cited else "proved")
+
+
 async def test_a_proof_that_only_the_kernel_rejects_is_unproved(open_text):
     cheat = "run_tac do (← Lean.Elab.Tactic.getMainGoal).assign (.const ``trivial [])"
     document = await open_text(
