@@ -63,6 +63,9 @@ async def puncture(
             continue
         hole = await document.hole_at(start)
         if hole is None or hole.skip_reason:
+            print(
+                f"{problem.name} ({kind}) is no hole:\n{source.text[start:stop]}", file=sys.stderr
+            )
             return kind, hole.skip_reason if hole else "NOT FOUND", None
         text = " " * place.column + source.text[start:stop]
         outcome = await try_tactic(document.worker, hole, text, 120)

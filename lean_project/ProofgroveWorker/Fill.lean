@@ -83,7 +83,7 @@ def checkFill (document : Document) (command : FileCommand) (token : Token) (fil
       let signature? ← if index > 0 then pure none else
         signatureFault? command.before.env command.result.after.env result.after.env
       if skeleton then return { fault := signature? }
-      return (← auditGoal state.surroundings run.goal)
+      return (← auditWithHelpers state.surroundings run.goal result.after.env token.start stop)
         ++ (← auditCalls state.surroundings run.goal result.after.env input.fileMap tokens)
         ++ ({ fault := signature? } : Audit)
     audit := audit ++ verdict

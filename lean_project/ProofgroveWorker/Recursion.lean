@@ -2,8 +2,8 @@ import ProofgroveWorker.Token
 import ProofgroveWorker.Trust
 
 /-!
-Judges a fill that calls a declaration of its own command. In the hole such a declaration is a
-local variable, so only the finished command tells whether the call is justified.
+Judges a fill that calls a declaration of its own command, or makes one with `let rec`. In the hole
+such a declaration is a variable, so only the finished command tells whether it is justified.
 -/
 
 namespace Proofgrove
@@ -52,5 +52,27 @@ def auditCalls (around : Surroundings) (goal : MVarId) (final : Environment) (ma
     if !rests then return audit ++ { depends }
     if some name == around.termContext.declName? then return unjustified
     return audit ++ { depends := depends.push (userName name) }
+
+/-- Audits the fill between two bytes, with each of its `let rec`s as it stands in `final`. -/
+def auditWithHelpers (around : Surroundings) (goal : MVarId) (final : Environment)
+    (start stop : Nat) : Elab.TermElabM Audit := withoutModifyingEnv <| withoutModifyingMCtx do
+  let helpers := (← get).letRecsToLift.filter fun helper =>
+    start ≤ startByte helper.ref && startByte helper.ref < stop
+  if helpers.isEmpty then return ← auditGoal around goal
+  let standIn ← mkFreshUserName `standIn
+  addDecl <| .axiomDecl { name := standIn, levelParams := [`u], isUnsafe := false
+                          type := .forallE `α (.sort (.param `u)) (.bvar 0) .default }
+  let mut audit : Audit := {}
+  for helper in helpers do
+    helper.mvarId.withContext do
+      let type ← helper.mvarId.getType
+      helper.mvarId.assign (.app (.const standIn [← getLevel type]) type)
+    let isChecked := (final.toKernelEnv.find? helper.declName).any fun info =>
+      (info matches .thmInfo _ | .defnInfo _) && !info.isUnsafe && !info.isPartial
+    if !isChecked || debug.skipKernelTC.get (← getOptions) then
+      return .reject "termination" s!"the kernel has not accepted `{userName helper.declName}`"
+    let footing ← withEnv final (footingOf around (.const helper.declName []))
+    audit := audit ++ { fault := footing.fault?, depends := footing.depends.map userName }
+  return audit ++ (← auditGoal around goal (apart := [standIn]))
 
 end Proofgrove

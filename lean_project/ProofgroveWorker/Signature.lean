@@ -7,11 +7,12 @@ open Lean Meta
 
 /--
 The constants that users name. What is declared beneath one of them (constructors, `where` helpers,
-auxiliary lemmas) takes whichever local variables it uses, so it is left out.
+auxiliary lemmas) takes whichever local variables it uses, so it is left out. The kernel's tables
+are compared, since only they list the equation lemmas that earlier proofs made in the background.
 -/
 private def declaredBetween (before after : Environment) : Array ConstantInfo :=
   let added := after.constants.map₂.foldl (init := #[]) fun added name info =>
-    if before.contains name then added else added.push info
+    if before.constants.contains name then added else added.push info
   let names := added.map (privateToUserName ·.name)
   added.filter fun info =>
     let name := privateToUserName info.name
@@ -26,7 +27,7 @@ private def withoutProofs (env : Environment) (type : Expr) : MetaM Expr := with
 def signatureFault? (before original edited : Environment) : MetaM (Option Fault) := do
   let (original, edited) := (original.setExporting false, edited.setExporting false)
   for old in declaredBetween (before.setExporting false) original do
-    let unchanged ← (edited.find? old.name).toList.anyM fun new =>
+    let unchanged ← (edited.toKernelEnv.find? old.name).toList.anyM fun new =>
       pure (old.levelParams == new.levelParams) <&&> (pure (old.type == new.type) <||>
         return (← withoutProofs original old.type) == (← withoutProofs edited new.type))
     unless unchanged do

@@ -62,10 +62,13 @@ instance : Append Audit where
 /--
 Judges the term assigned to `goal` on its own, with its hypotheses given. The kernel sees it here
 even if an error elsewhere keeps the declaration from the kernel, or the file turned the kernel off.
+The axioms in `apart` stand for parts of the term that are judged by themselves.
 -/
-def auditGoal (around : Surroundings) (goal : MVarId) : MetaM Audit := goal.withContext do
+def auditGoal (around : Surroundings) (goal : MVarId) (apart : List Name := []) :
+    MetaM Audit := goal.withContext do
   let term ← instantiateMVars (.mvar goal)
   let footing ← footingOf around term
+  let footing := { footing with newAxioms := footing.newAxioms.filter (!apart.contains ·) }
   if let some fault := footing.fault? then return { fault }
   if term.hasExprMVar then return .reject "goals" "the proof leaves a metavariable unassigned"
   try

@@ -94,6 +94,41 @@ async def test_a_lemma_without_a_proof_makes_a_fill_conditional(open_text, lemma
     assert (fill.status, fill.depends_on) == ("conditional", ("shaky",))
 
 
+HELPED = "intro n\nlet rec go : ∀ k, k ≤ n + k\n  | 0 => {}\n  | k + 1 => {}\nexact go n"
+
+
+@pytest.mark.parametrize(
+    ("base", "step", "verdict"),
+    [
+        ("Nat.zero_le _", "Nat.succ_le_succ (go k)", "proved"),
+        ("shaky.elim", "Nat.succ_le_succ (go k)", "conditional"),
+        ("Nat.zero_le _", "go (k + 1)", "lean"),
+        ("sorryAx _ true", "Nat.succ_le_succ (go k)", "sorry"),
+        ("Nat.zero_le _", "Nat.le_add_left _ n |> fun h => (fun _ => h) (t n).2", "lean"),
+    ],
+)
+async def test_a_let_rec_is_judged_as_lean_declares_it(open_text, base, step, verdict):
+    document = await open_text(
+        "theorem shaky : False := sorry\n"
+        "theorem t : ∀ n : Nat, n ≤ n + n ∧ 1 = 2 := by\n"
+        "  refine forall_and.2 ⟨?_, ?_⟩\n  · sorry\n  · sorry"
+    )
+    _, hole, _ = await document.holes()
+    judged = await gate.judge(document.worker, hole, HELPED.format(base, step), 30)
+    assert (judged.kind if isinstance(judged, Fault) else judged.status) == verdict
+
+
+async def test_lemmas_that_an_earlier_proof_made_do_not_count_as_changed(open_text):
+    document = await open_text("""
+        module
+        def count : List Nat → Nat | [] => 0 | _ :: rest => count rest + 1
+        theorem a : count [] = 0 := b where b : count [] = 0 := by unfold count; rfl
+        theorem t : True := sorry
+    """)
+    [hole] = await document.holes()
+    assert isinstance(await gate.judge(document.worker, hole, "trivial", 30), gate.Fill)
+
+
 async def test_a_fill_may_not_close_a_neighbours_goal(open_text):
     document = await open_text("theorem t : True ∧ True := by\n  constructor\n  sorry\n  sorry")
     first, _ = await document.holes()
