@@ -3,6 +3,7 @@
 import importlib
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from proofgrove.app.grammar import build_parser
 from proofgrove.engine.errors import ProofgroveError
@@ -13,9 +14,17 @@ _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
 
+def _refuse_misspelling(word: str, commands: list[str]) -> None:
+    import difflib
+
+    if not Path(word).exists() and (near := difflib.get_close_matches(word, commands, 1, 0.7)):
+        raise ProofgroveError(f"`{word}` is no command and no file.", f"Did you mean `{near[0]}`?")
+
+
 def _run(words: list[str]) -> int:
     parser, commands = build_parser()
     if not words or words[0] not in (*commands, "-h", "--help", "--version"):
+        _refuse_misspelling(words[0] if words else ".", commands)
         words = ["open", *words]
     arguments = parser.parse_args(words)
     if arguments.version:

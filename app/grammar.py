@@ -4,6 +4,7 @@ import argparse
 import typing
 from pathlib import Path
 
+from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.settings import describe_settings
 
 _STAGES = {
@@ -16,6 +17,12 @@ _STAGES = {
     "grpo": "reinforce with Lean's verdict as the reward",
     "evaluate": "score each model on held-out theorems",
 }
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> typing.NoReturn:
+        """In place of a usage text that lists every setting."""
+        raise ProofgroveError(f"Bad usage: {message}.", f"See `{self.prog} --help`.")
 
 
 def _positive(kind: type[int] | type[float]) -> typing.Callable[[str], float]:
@@ -83,7 +90,7 @@ def _add_stages(train: argparse.ArgumentParser) -> list[argparse.ArgumentParser]
 
 def build_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     """The parser, and the names of its commands."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="proofgrove",
         description="Finds checked proofs for the sorries in Lean 4 files.",
         epilog="`proofgrove [PATH]` is short for `proofgrove open [PATH]`.",

@@ -14,6 +14,7 @@ from proofgrove.app.terminal import Terminal, run_until_signal
 from proofgrove.engine.cluster.crew import hire
 from proofgrove.engine.document import Workspace
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.extras import how_to_install
 from proofgrove.engine.settings import Settings
 from proofgrove.training.folder import STAGES, Figures, Folder, Plan, read_plan, store_json
 from proofgrove.training.recipe import load_recipe
@@ -82,9 +83,7 @@ async def _train(
 
 def run(arguments: Namespace, settings: Settings) -> int:
     if missing := [name for name in _PACKAGES if not importlib.util.find_spec(name)]:
-        raise ProofgroveError(
-            f"Training needs {', '.join(missing)}.", "Install Proofgrove with the extra `train`."
-        )
+        raise ProofgroveError(f"Training needs {', '.join(missing)}.", how_to_install("train"))
     with Terminal() as terminal, _opened(arguments, settings) as folder:
         run_until_signal(_train(folder, arguments, Workspace(settings, terminal), terminal))
         if len(folder.models()) > 1:

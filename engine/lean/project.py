@@ -103,6 +103,13 @@ def _needs_download(lakefile: Path) -> bool:
     )
 
 
+def _needs_mathlib(lakefile: Path, refusal: programs.Finished | None) -> bool:
+    """Lake's refusal lists the modules that are out of date."""
+    if refusal:
+        return "\n- Mathlib" in refusal.errors
+    return b"mathlib" in lakefile.read_bytes().lower()
+
+
 async def _unsaved_header(path: Path, text: str, toolchain: Toolchain) -> str:
     """The text's imports as Lake takes them, if the file on disk holds another text."""
     if path.is_file() and path.read_bytes() == text.encode():
@@ -141,6 +148,8 @@ async def set_up(
     answer = None if _needs_download(lakefile) else await lake("--no-build", "--no-cache")
     if answer is None or answer.status == _NEEDS_BUILD:
         problem = f"The imports of {path.name} are not built, or are out of date."
+        if _needs_mathlib(lakefile, answer):
+            problem += " Mathlib takes hours to build, and `lake exe cache get` downloads it."
         if not (build or await host.confirm(f"{problem} Build them now?")):
             raise ProofgroveError(problem, f"Run `lake build` in {root}, or pass --build.")
         host.status(f"Building the imports of {path.name}")

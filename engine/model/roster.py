@@ -5,6 +5,7 @@ import importlib
 from dataclasses import dataclass, replace
 
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.extras import how_to_install
 from proofgrove.engine.model.backend import Backend, ModelTrouble
 from proofgrove.engine.model.profile import CHARACTERS_PER_TOKEN, Profile, find_profile
 from proofgrove.engine.model.registry import running_server
@@ -112,8 +113,7 @@ async def _connect(choice: Choice) -> Model:
             )
         except ImportError as error:
             raise ModelTrouble(
-                f"Running a model here needs {error.name}. Install Proofgrove with the extra "
-                "`local`, or pass --model-url.",
+                f"Without --model-url, a model needs {error.name}. {how_to_install('local')}",
                 is_lasting=True,
             ) from error
         backend = await asyncio.to_thread(local.LocalModel, choice.name)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from proofgrove.engine import programs
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.extras import how_to_install
 from proofgrove.engine.host import Host
 from proofgrove.engine.model.profile import find_profile
 from proofgrove.engine.model.registry import announced, running_server
@@ -76,7 +77,7 @@ async def _check_machine() -> tuple[str, int]:
             "Ollama and pass --model-url.",
         )
     if not program:
-        raise ProofgroveError("vLLM is not installed.", "Install Proofgrove with the extra `gpu`.")
+        raise ProofgroveError("vLLM is not installed.", how_to_install("gpu"))
     if server := running_server():
         raise ProofgroveError(
             f"{server.model} is already served at {server.url}.", "Use it, or stop it first."

@@ -116,6 +116,8 @@ def test_bad_files_get_one_message(tmp_path, content, cause, words):
         (["fill", "--timeout", "nan"], "`timeout`"),
         (["fill", "--memory", 0.001], "which --memory raises"),
         (["open"], "needs a terminal"),
+        (["fil"], "Did you mean `fill`?"),
+        (["try"], "See `proofgrove try --help`"),
     ],
 )
 def test_bad_usage_exits_with_two(lean_file, words, cause):

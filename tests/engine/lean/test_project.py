@@ -65,6 +65,16 @@ def test_a_stale_import_is_not_rebuilt_unasked(built):
     assert "out of date" in ran.errors
 
 
+def test_an_unbuilt_mathlib_is_pointed_to_its_cache(built, lean_file):
+    with (built / "lakefile.toml").open("a") as lakefile:
+        lakefile.write('[[lean_lib]]\nname = "Mathlib"\n')
+    lean_file("", "main/Mathlib.lean")
+    lean_file("", "main/Main/New.lean")
+    for module, is_pointed in (("Mathlib", True), ("Main.New", False)):
+        ran = proofgrove("holes", lean_file(f"import {module}", "main/Main/C.lean"))
+        assert (ran.status, "lake exe cache get" in ran.errors) == (2, is_pointed)
+
+
 def test_the_projects_options_apply(built):
     [hole] = proofgrove("holes", built / "Main" / "A.lean", "--json").records
     assert hole["goals"] == ["⊢ double (2 : Nat) = (4 : Nat)"]
