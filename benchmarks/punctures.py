@@ -59,7 +59,7 @@ async def puncture(
         document.source = source.apply(Edit(start, stop, "sorry"))
         place = document.source.place(start)
         end = document.source.place(problem.stop + shift + len("sorry") - (stop - start) - 1)
-        if await document.worker.errors(document.source.text, place, end):
+        if await document.worker.errors(document.source.text, source.place(offset), end):
             continue
         hole = await document.hole_at(start)
         if hole is None or hole.skip_reason:
@@ -100,10 +100,11 @@ async def main(paths: list[Path], count: int, per_file: int, seed: int) -> Count
     chance = random.Random(seed)
 
     def favouring_long(unit: Unit) -> Unit:
-        lines = {
-            problem: unit.text.count("\n", problem.start, problem.stop) for problem in unit.problems
-        }
-        return unit.only(problem for problem, n in lines.items() if chance.uniform(0, 6) < n + 0.3)
+        def share(problem: Problem) -> float:
+            proof = unit.text[problem.start : problem.stop]
+            return (0.3 + proof.count("\n")) / 20 + proof.count(" have ") / 2
+
+        return unit.only(problem for problem in unit.problems if chance.random() < share(problem))
 
     units = map(favouring_long, map(theorems_of, lean_files(paths)))
     for unit in draw(units, count, per_file, seed):

@@ -169,11 +169,10 @@ class Document:
                 offset = command.start + mention.start()
                 if source.place(offset) not in places and not await self.hole_at(offset):
                     span = source.place(command.start), source.place(offset)
-                    for fault in (await self.worker.errors(source.text, *span))[:1]:
+                    if faults := await self.worker.errors(source.text, *span):
+                        cause = max(faults, key=lambda fault: fault.place or span[0]).message
                         where = f"{self.path.name}:{span[1].line}"
-                        messages.append(
-                            f"{where}: Lean does not get to this sorry: {fault.message}"
-                        )
+                        messages.append(f"{where}: Lean does not get to this sorry: {cause}")
         return messages
 
     async def refresh_imports(self) -> bool:

@@ -132,6 +132,7 @@ def test_files_as_people_save_them(lean_file, text):
     [
         (EASY.replace("  ", "\t"), "tabs are not allowed"),
         (HARD.replace(" := ", "\r:= "), "carriage"),
+        (EASY.replace("sorry", "conv =>\n    lhs\n    sorry"), "unexpected token 'sorry'"),
     ],
 )
 def test_what_lean_cannot_read_is_named(lean_file, text, complaint):
