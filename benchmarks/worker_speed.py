@@ -112,6 +112,7 @@ async def main(path: Path, rounds: int, repl: Path | None) -> None:
             if count == 1:
                 found["tactics/s, bare loop"] = await bare_rate(document, hole, rounds)
             else:
+                found["MB, worker"] = sum(map(private_megabytes, psutil.Process().children()))
                 found["MB, worker and Python"] = private_megabytes(psutil.Process())
                 found["proofs/s, worker"] = await our_proof_rate(document, hole, 3)
                 found |= repl_rates(repl, document, hole, rounds) if repl else {}

@@ -10,6 +10,7 @@ from proofgrove.engine.builtin.integers import INTEGERS, integer_ideas
 from proofgrove.engine.builtin.real_functions import real_function_ideas
 
 _FIELDS = ("Real", "Rat", "NNReal", "Complex")
+_BIG_OPERATORS = {"∑": "sum", "∏": "prod"}
 _ORDERS = ("LE.le", "LT.lt", "GE.ge", "GT.gt")
 _NUMERIC_TYPE = re.compile(r"(?:[ℕℤℚℝℂ→≃×() ]|NNReal|Finset|Set)+")
 
@@ -19,7 +20,8 @@ def _instances(goal: Goal) -> Iterator[Idea]:
     numerals = sorted({0, 1, 2, *(int(n) for n in NUMERAL.findall(goal.target) if len(n) < 5)})[:6]
     for fact in goal.facts:
         if fact.head == "∀" and f"{fact.name}_" not in goal.text:
-            yield arithmetic_idea(f"simp only [{fact.name}] at *", 0.5, 0.02, 0.9)
+            if re.search(" [=↔] ", fact.type):
+                yield arithmetic_idea(f"simp only [{fact.name}] at *", 0.5, 0.02, 0.9)
             defined = re.fullmatch(r"∀ \(([\w ]+) : \S+\), (\S+ \1 =|\1 ∈ \S+ ↔) .*", fact.type)
             if defined and sum(other.head == "∀" for other in goal.facts) == 1:
                 continue
@@ -67,10 +69,12 @@ def arithmetic_ideas(goal: Goal) -> Iterator[Idea]:
         lemmas = "Finset.sum_range_succ, Finset.prod_range_succ, Finset.sum_Icc_succ_top"
         yield arithmetic_idea(f"simp only [{lemmas}] at *", 0.3, 0.03, 0.5)
         yield arithmetic_idea(f"norm_num [{lemmas}]", 0.2, 0.1, 0.3)
-        yield arithmetic_idea("rw [Finset.sum_range_succ]", 0.3, 0.005, 0.6)
-        yield arithmetic_idea("rw [Finset.prod_range_succ]", 0.3, 0.005, 0.6)
-        yield arithmetic_idea("rw [Finset.sum_Icc_succ_top (by omega)]", 0.3, 0.005, 0.6)
-        yield arithmetic_idea("rw [Finset.prod_Icc_succ_top (by omega)]", 0.3, 0.005, 0.6)
+        for operator in (name for sign, name in _BIG_OPERATORS.items() if sign in goal.target):
+            for lemma in ("range_succ", "Icc_succ_top (by omega)"):
+                peeling = f"rw [Finset.{operator}_{lemma}]"
+                yield arithmetic_idea(peeling, 0.3, 0.005, 0.6)
+                if any(fact.name.startswith("ih") for fact in goal.facts):
+                    yield arithmetic_idea(f"{peeling}; grind", 0.6, 0.03)
     if goal.shape.head in _ORDERS:
         yield arithmetic_idea("gcongr", 0.08, 0.02)
     if goal.shape.head in (*_ORDERS, "Eq", "False"):

@@ -14,6 +14,7 @@ from proofgrove.engine.document import Hole
 from proofgrove.engine.lean.keeper import Declined
 from proofgrove.engine.lean.protocol import NameKind, Premise, Shape
 from proofgrove.engine.lean.worker import Worker
+from proofgrove.engine.names import WORD
 from proofgrove.engine.outline import Command, outline
 from proofgrove.engine.search.tree import Node
 
@@ -91,6 +92,12 @@ class Reader:
     def _source(self, premise: Premise) -> Command | None:
         path = self._worker.setup.source_of(premise.module) if premise.module else None
         return _theorems_in(path, path.stat().st_mtime_ns).get(premise.full_name) if path else None
+
+    @functools.cached_property
+    def known_words(self) -> set[str]:
+        """Those in the statements of the theorems above."""
+        stated = (command.signature for command in self._above[:-1] if command.is_theorem)
+        return set(WORD.findall(" ".join(stated)))
 
     @functools.cached_property
     def _above(self) -> Sequence[Command]:

@@ -2,15 +2,18 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from proofgrove.engine.builtin.agenda import Idea
 from proofgrove.engine.builtin.goal import Goal
 from proofgrove.engine.lean.protocol import Binder, Constructor, Hypothesis
+from proofgrove.engine.names import WORD
 
 _LETTERS = {"Nat": "n", "Int": "z", "List": "l", "Fin": "i", "Bool": "b", "Prop": "p"}
 _STEP = 0.005
 """The cost of a step that only rearranges the goal."""
+_SPLIT_AGAIN = 0.3
+"""What is left of the chance of splitting a variable that an induction hypothesis speaks of."""
 
 
 def _wish(binder: Binder) -> str:
@@ -138,8 +141,12 @@ def _by_constructors(goal: Goal, subject: Hypothesis, tactic: str) -> str:
 
 def _from_variables(goal: Goal) -> Iterator[Idea]:
     subjects = [v for v in goal.variables if v.constructors and not v.has_value]
+    steps = (fact.type for fact in goal.facts if fact.name.startswith("ih"))
+    under_induction = WORD.findall(" ".join(steps))
     for subject in subjects:
         share = (1.0 if subject.in_target else 0.3) / len(subjects) ** 0.5
+        if subject.name in under_induction:
+            share *= _SPLIT_AGAIN
         yield _step(
             _by_constructors(goal, subject, f"cases {subject.name}"), "constructors", 0.25 * share
         )
@@ -155,8 +162,8 @@ def _from_variables(goal: Goal) -> Iterator[Idea]:
             yield _step(_by_constructors(goal, subject, tactic), "induction", 0.25 * share)
     wholes = [v.name for v in goal.variables if v.is_structure and v.in_target and not v.has_value]
     for names in dict.fromkeys([*((name,) for name in wholes), tuple(wholes)] if wholes else []):
-        steps = "; ".join(f"cases {name}" for name in names)
-        yield _step(steps, "constructors", 0.25 if len(names) == len(wholes) else 0.08)
+        splits = "; ".join(f"cases {name}" for name in names)
+        yield _step(splits, "constructors", 0.25 if len(names) == len(wholes) else 0.08)
     if 1 < len(subjects) <= 3:
         yield Idea(
             " <;> ".join([*(f"cases {v.name}" for v in subjects), "simp_all"]),
@@ -185,6 +192,21 @@ def _from_definitions(goal: Goal) -> Iterator[Idea]:
         if names := ", ".join(definition.name for definition in chosen):
             yield Idea(f"simp_all [{names}]", "unfold", 0.3 * share, 0.03)
             yield Idea(f"grind [{names}]", "unfold", 0.4 * share, 0.12)
+
+
+def forced_unfolding(goal: Goal, known_words: Container[str]) -> Iterator[Idea]:
+    """A plain definition of the file that no theorem speaks of yet can only be unfolded."""
+    bare = [
+        definition
+        for definition in goal.shape.definitions
+        if definition.is_local
+        and not definition.is_recursive
+        and definition.name.rpartition(".")[2] not in known_words
+    ]
+    if bare:
+        names = " ".join(definition.name for definition in bare)
+        # Above 1, as the search would hold it against the step that the goal grows.
+        yield Idea(f"unfold {names}{' at *' * bool(goal.facts)}", "unfold", 1.0, _STEP / 2, 2.0)
 
 
 def structural_ideas(goal: Goal) -> Iterator[Idea]:

@@ -21,7 +21,7 @@ from proofgrove.engine.builtin.hints import hint_ideas, hinted_names
 from proofgrove.engine.builtin.lemmas import borrowed_steps, lemma_ideas
 from proofgrove.engine.builtin.reactions import reactions
 from proofgrove.engine.builtin.reader import Reader
-from proofgrove.engine.builtin.structure import structural_ideas
+from proofgrove.engine.builtin.structure import forced_unfolding, structural_ideas
 from proofgrove.engine.lean.keeper import Declined
 from proofgrove.engine.search.explorer import Explorer
 from proofgrove.engine.search.move import Attempt, Move
@@ -173,11 +173,14 @@ class BuiltinTactician:
     async def _by_form(self, node: Node) -> Iterable[Idea]:
         goal = await self._reader.goal(node)
         borrowed = borrowed_steps(self._reader.lessons)
+        forced = forced_unfolding(goal, self._reader.known_words)
         if has_polynomials(goal):
             self._agenda(node).add(
                 [Inquiry(partial(asyncio.to_thread, _by_algebra, goal), 0.5, 0.05)]
             )
-        return self._weighed(goal, [*structural_ideas(goal), *arithmetic_ideas(goal), *borrowed])
+        return self._weighed(
+            goal, [*forced, *structural_ideas(goal), *arithmetic_ideas(goal), *borrowed]
+        )
 
     async def _by_lemmas(self, node: Node) -> Iterable[Idea]:
         goal, premises = await self._reader.goal(node), await self._reader.premises(node)

@@ -13,6 +13,8 @@ _SAFE = re.compile(r"(intro|ext|funext|induction|fun_induction|cases|obtain|rcas
 
 def _is_safe(reduction: Reduction) -> bool:
     splits = reduction.step == "constructor" and re.search("⊢ [^∨∃]*[∧↔]", reduction.goal)
+    if reduction.step.startswith("induction") and "\nih " in reduction.goal:
+        return False
     return not reduction.conditional and bool(splits or _SAFE.match(reduction.step))
 
 

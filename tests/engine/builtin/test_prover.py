@@ -41,6 +41,19 @@ def test_analogy(old, new, script):
     assert Analogy(*outline(f"{old}\n{new}")).script(False, lambda _: False) == script
 
 
+@pytest.mark.parametrize(
+    ("above", "is_forced"), [("", True), ("theorem z : Low 0 0 := rfl", False)]
+)
+async def test_a_definition_without_lemmas_is_unfolded_first(search, above, is_forced):
+    text = f"def Low (a b : Nat) := a ^ 5 % 1009 = b\n{above}\n"
+    _, heard = await search(
+        text + "example (a : Nat) : Low a (a ^ 7) := sorry", parallel=1, timeout=5
+    )
+    steps = [check.candidate for check in of_kind(heard, events.Checked) if check.node == 0]
+    splits = [step for step in steps if step.startswith(("unfold", "induction"))]
+    assert splits[0].startswith("unfold" if is_forced else "induction")
+
+
 async def test_a_proof_above_is_adapted(search):
     outcome, _ = await search(
         f"""{SECRET}
