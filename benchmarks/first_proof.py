@@ -23,11 +23,12 @@ from proofgrove.engine.settings import Settings
 from tests.support import proofgrove
 
 SETTINGS = Settings(remember=False, model="none")
+FLOOR = "-Ddebug.proofAsSorry=true"
 BATCH = ("rfl", "trivial", "simp", "simp_all", "decide", "omega")
 
 
 def easy(number: int, proof: str = "sorry") -> str:
-    """`simp` proves it under any imports. Early files of the toolchain have no `omega`."""
+    """`simp` proves it. Much of the toolchain's own source cannot use `omega`."""
     claim = f"(a : Nat) (p : Nat → Prop) : p (a + {number}) ∧ True ↔ p (a + {number}) ∨ False"
     return f"\ntheorem easy_{number} {claim} := by\n  {proof}\n"
 
@@ -72,6 +73,7 @@ def compare(original: Path, repl: Path | None, with_server: bool) -> None:
             "proofgrove holes": seconds_of(partial(proofgrove, "holes", path, "--json"), 3),
             "proofgrove's interface": fill_in_interface(path),
             "proofgrove, after an edit": asyncio.run(fill_after_edits(path, above)),
+            "lean without the proofs": seconds_of(partial(run_lean, setup, above, FLOOR), 3),
             "VERITAS's batch": seconds_of(partial(run_lean, setup, batch)),
         }
         if repl:

@@ -40,10 +40,11 @@ def copy_of(path: Path, text: str) -> Iterator[Path]:
         yield copy
 
 
-def run_lean(setup: FileSetup, text: str) -> None:
+def run_lean(setup: FileSetup, text: str, *flags: str) -> None:
     with tempfile.NamedTemporaryFile(suffix=".json") as module:
         Path(module.name).write_bytes(setup.module)
-        command = [setup.toolchain.program("lean"), "--setup", module.name, "--stdin", setup.path]
+        lean = setup.toolchain.program("lean")
+        command = [lean, *flags, "--setup", module.name, "--stdin", setup.path]
         subprocess.run(
             command, input=text, text=True, capture_output=True, cwd=setup.folder, check=False
         )
