@@ -5,7 +5,6 @@ import itertools
 import shutil
 import sys
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -136,20 +135,22 @@ def reinforced(order: Order, plan: Plan, reward: Any, **shared: Any) -> Any:
     return trl.GRPOTrainer(args=config, train_dataset=rows, reward_funcs=reward, **shared)
 
 
-@contextlib.contextmanager
-def _trainer(order: Order, plan: Plan) -> Iterator[Any]:
+def make_trainer(order: Order, plan: Plan, reward: Any) -> Any:
+    """Only GRPO uses `reward`."""
     tokenizer: Any = transformers.AutoTokenizer.from_pretrained(order.model)
     require_round_trip(tokenizer.decode(tokenizer.encode(ROUND_TRIP_TEXT)), order.model)
-    shared = {"model": order.model, "processing_class": tokenizer, "callbacks": [_Checkpoints()]}
+    shared = {"model": order.model, "processing_class": tokenizer}
     if rank := plan.recipe.lora_rank:
         shared["peft_config"] = peft.LoraConfig(
             r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM"
         )
     if order.fitting:
-        yield supervised(order, plan, order.fitting, **shared)
+        trainer = supervised(order, plan, order.fitting, **shared)
     else:
-        with gate_reward(order, plan) as reward:
-            yield reinforced(order, plan, reward, **shared)
+        trainer = reinforced(order, plan, reward, **shared)
+    trainer.remove_callback(transformers.PrinterCallback)
+    trainer.remove_callback(transformers.ProgressCallback)
+    return trainer
 
 
 def _save(trainer: Any, draft: Path) -> None:
@@ -179,9 +180,9 @@ def train(order: Order) -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     datasets.disable_progress_bars()
-    with _trainer(order, plan) as trainer:
-        trainer.remove_callback(transformers.PrinterCallback)
-        trainer.remove_callback(transformers.ProgressCallback)
+    with contextlib.nullcontext() if order.fitting else gate_reward(order, plan) as reward:
+        trainer = make_trainer(order, plan, reward)
+        trainer.add_callback(_Checkpoints())
         trainer.add_callback(_Bar())
         trainer.train(resume_from_checkpoint=_last_checkpoint(place / "scratch"))
     _save(trainer, place / "draft")
