@@ -17,6 +17,7 @@ from proofgrove.engine.edit.source import Source
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.history import History
 from proofgrove.engine.job import Job
+from proofgrove.engine.lean.keeper import ImportsChanged
 from proofgrove.engine.lean.protocol import Fault
 from proofgrove.engine.outcome import Outcome
 from proofgrove.engine.outline import outline
@@ -150,6 +151,8 @@ class Desk:
             file.error_checks += 1
             try:
                 errors = await file.document.errors(source)
+            except ImportsChanged:
+                return  # A newer text is being loaded.
             finally:
                 file.error_checks -= 1
             if source is file.source:
