@@ -1,7 +1,6 @@
 """Compiles the worker with the user's toolchain, once for each toolchain and worker source."""
 
 import hashlib
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -14,12 +13,15 @@ from proofgrove.engine.lean.toolchain import TESTED_VERSIONS, Toolchain
 _NAME = "proofgrove-worker"
 
 
+def _sources() -> list[Path]:
+    return [LEAN_PROJECT / "lakefile.toml", *sorted(LEAN_PROJECT.glob("ProofgroveWorker/*.lean"))]
+
+
 def worker_path(toolchain: Toolchain) -> Path:
     """Where the worker is, or will be once it is compiled."""
     compiler = toolchain.program("lean").stat()
     digest = hashlib.sha256(f"{toolchain.prefix} {compiler.st_mtime_ns}".encode())
-    sources = sorted((LEAN_PROJECT / "ProofgroveWorker").glob("*.lean"))
-    for source in (LEAN_PROJECT / "lakefile.toml", *sources):
+    for source in _sources():
         digest.update(source.read_bytes())
     return cache_folder() / "workers" / f"{toolchain.version}-{digest.hexdigest()[:16]}" / _NAME
 
@@ -41,8 +43,9 @@ async def build_worker(toolchain: Toolchain, host: Host) -> Path:
 
 
 async def _compile(toolchain: Toolchain, folder: Path) -> Path:
-    shutil.copytree(LEAN_PROJECT / "ProofgroveWorker", folder / "ProofgroveWorker")
-    shutil.copy(LEAN_PROJECT / "lakefile.toml", folder)
+    (folder / "ProofgroveWorker").mkdir()
+    for source in _sources():
+        (folder / source.relative_to(LEAN_PROJECT)).write_bytes(source.read_bytes())
     build = await programs.run(
         [toolchain.program("lake"), "build", "--quiet", _NAME],
         folder=folder,

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -89,17 +90,24 @@ def test_two_fills_share_a_file_and_an_empty_cache(lean_file, tmp_path, toolchai
     assert len(list(tmp_path.glob("cache/proofgrove/workers/*/proofgrove-worker"))) == 1
 
 
+def limit_files(size):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
 def test_a_disk_that_fills_up_leaves_the_file_as_it_was(lean_file, tmp_path, toolchain):
     text = f"/- {'padding ' * 1000}-/\n{EASY}"
     path = lean_file(text)
     assert proofgrove("fill", path).status == 0
-
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (len(text) // 2,) * 2)
-
-    ran = proofgrove("fill", path, "--write", preexec_fn=limit_files)
+    ran = proofgrove("fill", path, "--write", preexec_fn=partial(limit_files, len(text) // 2))
     assert (ran.status, "The file is as it was" in ran.errors) == (2, True)
     assert (path.read_text(), list(tmp_path.iterdir())) == (text, [path])
+
+
+def test_a_full_cache_is_reported_briefly(lean_file, tmp_path, toolchain, monkeypatch):
+    monkeypatch.setenv("PATH", toolchain.environment()["PATH"])
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    ran = proofgrove("fill", lean_file(EASY), preexec_fn=partial(limit_files, 1000))
+    assert (ran.status, "free space" in ran.errors, len(ran.errors) < 200) == (2, True, True)
 
 
 @pytest.mark.parametrize("kind", HOSTILE)
