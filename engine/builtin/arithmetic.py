@@ -73,7 +73,7 @@ def arithmetic_ideas(goal: Goal) -> Iterator[Idea]:
             for lemma in ("range_succ", "Icc_succ_top (by omega)"):
                 peeling = f"rw [Finset.{operator}_{lemma}]"
                 yield arithmetic_idea(peeling, 0.3, 0.005, 0.6)
-                if any(fact.name.startswith("ih") for fact in goal.facts):
+                if goal.induction_hypotheses:
                     yield arithmetic_idea(f"{peeling}; grind", 0.6, 0.03)
     if goal.shape.head in _ORDERS:
         yield arithmetic_idea("gcongr", 0.08, 0.02)

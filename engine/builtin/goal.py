@@ -25,6 +25,10 @@ class Goal:
         return [h for h in self.shape.hypotheses if h.is_proof and h.name and not h.is_instance]
 
     @cached_property
+    def induction_hypotheses(self) -> list[Hypothesis]:
+        return [fact for fact in self.facts if fact.name.startswith("ih")]
+
+    @cached_property
     def variables(self) -> list[Hypothesis]:
         """The data that a tactic can name."""
         return [

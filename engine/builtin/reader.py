@@ -93,9 +93,12 @@ class Reader:
         path = self._worker.setup.source_of(premise.module) if premise.module else None
         return _theorems_in(path, path.stat().st_mtime_ns).get(premise.full_name) if path else None
 
+    def is_spoken_of(self, name: str) -> bool:
+        """Whether the statement of a theorem above has the name's last part."""
+        return name.rpartition(".")[2] in self._stated_words
+
     @functools.cached_property
-    def known_words(self) -> set[str]:
-        """Those in the statements of the theorems above."""
+    def _stated_words(self) -> set[str]:
         stated = (command.signature for command in self._above[:-1] if command.is_theorem)
         return set(WORD.findall(" ".join(stated)))
 

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Iterator
 
 from proofgrove.engine.builtin.agenda import Idea
 from proofgrove.engine.builtin.goal import Goal
@@ -141,8 +141,7 @@ def _by_constructors(goal: Goal, subject: Hypothesis, tactic: str) -> str:
 
 def _from_variables(goal: Goal) -> Iterator[Idea]:
     subjects = [v for v in goal.variables if v.constructors and not v.has_value]
-    steps = (fact.type for fact in goal.facts if fact.name.startswith("ih"))
-    under_induction = WORD.findall(" ".join(steps))
+    under_induction = WORD.findall(" ".join(fact.type for fact in goal.induction_hypotheses))
     for subject in subjects:
         share = (1.0 if subject.in_target else 0.3) / len(subjects) ** 0.5
         if subject.name in under_induction:
@@ -194,14 +193,12 @@ def _from_definitions(goal: Goal) -> Iterator[Idea]:
             yield Idea(f"grind [{names}]", "unfold", 0.4 * share, 0.12)
 
 
-def forced_unfolding(goal: Goal, known_words: Container[str]) -> Iterator[Idea]:
+def forced_unfolding(goal: Goal, is_spoken_of: Callable[[str], bool]) -> Iterator[Idea]:
     """A plain definition of the file that no theorem speaks of yet can only be unfolded."""
     bare = [
         definition
         for definition in goal.shape.definitions
-        if definition.is_local
-        and not definition.is_recursive
-        and definition.name.rpartition(".")[2] not in known_words
+        if definition.is_local and not definition.is_recursive and not is_spoken_of(definition.name)
     ]
     if bare:
         names = " ".join(definition.name for definition in bare)

@@ -173,7 +173,7 @@ class BuiltinTactician:
     async def _by_form(self, node: Node) -> Iterable[Idea]:
         goal = await self._reader.goal(node)
         borrowed = borrowed_steps(self._reader.lessons)
-        forced = forced_unfolding(goal, self._reader.known_words)
+        forced = forced_unfolding(goal, self._reader.is_spoken_of)
         if has_polynomials(goal):
             self._agenda(node).add(
                 [Inquiry(partial(asyncio.to_thread, _by_algebra, goal), 0.5, 0.05)]

@@ -83,6 +83,6 @@ def test_a_failed_start_shows_the_log(install):
 
 
 def test_what_is_missing_is_named(install):
-    assert "the extra `gpu`" in proofgrove("serve").errors
+    assert "Install the extra `gpu`" in proofgrove("serve").errors
     install("nvidia-smi", "")
     assert "No NVIDIA GPU" in proofgrove("serve").errors
