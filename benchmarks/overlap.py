@@ -9,11 +9,11 @@ from pathlib import Path
 
 from proofgrove.app.terminal import Terminal
 from proofgrove.engine import events
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.model.roster import main_choice
 from proofgrove.engine.prover import Prover
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.workspace import Workspace
 from tests.scripted import ScriptedServer
 
 GOAL = Path(__file__).with_name("Goal.lean")

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.peers import private_megabytes
-from proofgrove.engine.document import Document, Workspace
+from proofgrove.engine.document import Document
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.host import Unattended
 from proofgrove.engine.job import Job
@@ -22,6 +22,7 @@ from proofgrove.engine.model.roster import Roster
 from proofgrove.engine.prover import Prover
 from proofgrove.engine.search.move import Move
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.workspace import Workspace
 from tests.support import COMMAND, HARD
 
 SETTINGS = Settings(remember=False, model="none", timeout=20)

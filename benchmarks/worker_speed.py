@@ -19,12 +19,13 @@ import psutil
 
 from benchmarks.peers import Repl, private_megabytes, seconds_of
 from proofgrove.app.terminal import Terminal
-from proofgrove.engine.document import Document, Hole, Workspace
+from proofgrove.engine.document import Document, Hole
 from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.edit.layout import hang, layouts
 from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.state import Limits
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.workspace import Workspace
 
 TACTICS = [
     *("rfl", "trivial", "assumption", "omega", "decide", "simp", "simp_all", "simp [*]"),

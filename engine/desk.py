@@ -12,7 +12,7 @@ from pathlib import Path
 
 from proofgrove.engine import events
 from proofgrove.engine.bell import Bell
-from proofgrove.engine.document import Document, Hole, Workspace
+from proofgrove.engine.document import Document, Hole
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.history import History
@@ -23,6 +23,7 @@ from proofgrove.engine.outcome import Outcome
 from proofgrove.engine.outline import outline
 from proofgrove.engine.prover import Prover
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.workspace import Workspace
 from proofgrove.engine.writer import find_again
 
 LIVE_WORKERS = 3

@@ -1,28 +1,22 @@
 """An open Lean file: its working text, its worker and its holes."""
 
-import asyncio
-import contextlib
-import os
+import math
 import re
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
-
-import psutil
+from typing import TYPE_CHECKING, Self
 
 from proofgrove.engine.edit.source import Source
-from proofgrove.engine.host import Host
-from proofgrove.engine.lean import caches
-from proofgrove.engine.lean.build import build_worker
 from proofgrove.engine.lean.keeper import ImportsChanged
-from proofgrove.engine.lean.project import FileSetup, project_folder, set_up
 from proofgrove.engine.lean.protocol import Fault, HoleReport, Place
 from proofgrove.engine.lean.state import State
-from proofgrove.engine.lean.toolchain import Toolchain, find_pin, find_toolchain
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.outline import outline
 from proofgrove.engine.settings import Settings
+
+if TYPE_CHECKING:
+    from proofgrove.engine.workspace import Workspace
 
 # Lean finds the holes. This only says how far into the file it has to look.
 _MENTION = re.compile("sorry|admit")
@@ -62,77 +56,20 @@ class Hole:
         return "this sorry stands for data, not for a proof" if self.report.is_data else None
 
 
-class Workspace:
-    """Sets files up, finding each project's toolchain once."""
-
-    def __init__(self, settings: Settings, host: Host) -> None:
-        self.settings = settings
-        self.host = host
-        self._toolchains: dict[Path | None, Toolchain] = {}
-
-    @property
-    def threads(self) -> int:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return self.settings.threads or cores or 1
-
-    async def toolchain(self, path: Path) -> Toolchain:
-        folder = project_folder(path.resolve())
-        pin = find_pin(folder)
-        key = pin.file if pin else None
-        if key not in self._toolchains:
-            self._toolchains[key] = await find_toolchain(
-                folder,
-                self.host,
-                any_lean=self.settings.any_lean,
-                install=self.settings.install_lean,
-            )
-        return self._toolchains[key]
-
-    async def set_up(
-        self, path: Path, project: Path | None = None, text: str | None = None
-    ) -> FileSetup:
-        """`project` is for a file that lies outside the project whose modules it imports.
-
-        `text` is what the file holds in an editor, whose imports may not be saved yet.
-        """
-        within = (project or path).resolve()
-        toolchain = await self.toolchain(within)
-        build = self.settings.build
-        return await set_up(path.resolve(), within, text, toolchain, self.host, build=build)
-
-    async def start_worker(self, setup: FileSetup, source: Source) -> Worker:
-        program = await build_worker(setup.toolchain, self.host)
-        self.host.status(f"Loading {setup.path.name}")
-        memory = round(self.settings.memory * 2**30) or psutil.virtual_memory().total // 2
-        return Worker(program, setup, source.text, threads=self.threads, memory_limit=memory)
-
-    async def open(self, path: Path, source: Source, setup: FileSetup | None = None) -> "Document":
-        starting = self.start_worker(setup, source) if setup else self._start_early(path, source)
-        return Document(self, path, source, await starting)
-
-    async def _start_early(self, path: Path, source: Source) -> Worker:
-        """Lake takes as long as the imports do, so they load meanwhile, as it last named them."""
-        async with contextlib.AsyncExitStack() as undo:
-            if guess := caches.last_setup(path.resolve(), await self.toolchain(path)):
-                early = await self.start_worker(guess, source)
-                undo.push_async_callback(asyncio.wait, [asyncio.create_task(early.preload())])
-                undo.push_async_callback(early.close)
-            setup = await self.set_up(path, text=source.text)
-            if setup == guess and not early.is_stale:
-                undo.pop_all()
-                return early
-        caches.store_setup(setup)
-        return await self.start_worker(setup, source)
-
-
 class Document:
     """`source` may be set to any text. The worker keeps what stands above the first change."""
 
-    def __init__(self, workspace: Workspace, path: Path, source: Source, worker: Worker) -> None:
+    def __init__(self, workspace: "Workspace", path: Path, source: Source, worker: Worker) -> None:
         self.workspace = workspace
         self.path = path
         self.source = source
         self.worker = worker
+        self.deadline = math.inf
+        """The `time.monotonic` after which Lean reads no further."""
+
+    @property
+    def settings(self) -> Settings:
+        return self.workspace.settings_for(self.path)
 
     async def __aenter__(self) -> Self:
         return self
@@ -177,7 +114,7 @@ class Document:
 
     async def refresh_imports(self) -> bool:
         """Loads the imports again if one has been rebuilt, and says whether it has."""
-        if is_stale := self.worker.is_stale:
+        if is_stale := await self.worker.is_stale():
             await self._reload()
         return is_stale
 

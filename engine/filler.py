@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from proofgrove.engine import events
-from proofgrove.engine.document import Document, Hole, Workspace, may_have_holes
+from proofgrove.engine.document import Document, Hole, may_have_holes
 from proofgrove.engine.edit.disk import read_source, require_writable
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.gate import Fill
@@ -16,6 +16,7 @@ from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.outcome import Outcome
 from proofgrove.engine.prover import Prover
 from proofgrove.engine.tasks import survive_one_interrupt
+from proofgrove.engine.workspace import Workspace
 from proofgrove.engine.writer import Written, write_fills
 
 

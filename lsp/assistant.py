@@ -11,12 +11,13 @@ from lsprotocol import types
 from proofgrove.engine import events
 from proofgrove.engine.bell import Bell
 from proofgrove.engine.desk import Desk, OpenFile, Ticket
-from proofgrove.engine.document import Workspace, may_have_holes
+from proofgrove.engine.document import may_have_holes
 from proofgrove.engine.edit.disk import require_within_limit
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.gate import Fill
 from proofgrove.engine.lean.protocol import Fault
 from proofgrove.engine.text import counted
+from proofgrove.engine.workspace import Workspace
 from proofgrove.engine.writer import refit
 from proofgrove.lsp import presentation
 from proofgrove.lsp.buffer import Buffer

@@ -5,10 +5,10 @@ import textwrap
 import hypothesis
 import pytest
 
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.prover import Prover
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.workspace import Workspace
 from tests.scripted import ScriptedServer
 from tests.support import QuietHost
 

@@ -9,10 +9,10 @@ import msgspec
 
 from proofgrove.engine.bench.problems import Problem
 from proofgrove.engine.cluster.crew import Crew, hire
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.host import Unattended
 from proofgrove.engine.model.backend import cut_at_stop
 from proofgrove.engine.model.resuming import resume
+from proofgrove.engine.workspace import Workspace
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.examples import Example
 from proofgrove.training.fitting import Order, trained_profile

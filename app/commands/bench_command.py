@@ -17,13 +17,13 @@ from proofgrove.engine.bench.report import EARLY_SECONDS, Summary, plot, summari
 from proofgrove.engine.bench.results import open_results
 from proofgrove.engine.bench.runner import METHODS, Record, Trial
 from proofgrove.engine.cluster.crew import hire
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.journal import Journal
 from proofgrove.engine.prover import Prover
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.text import counted
+from proofgrove.engine.workspace import Workspace
 
 _SAMPLE = 100
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from proofgrove.app.rendering import indented, plain
 from proofgrove.app.terminal import Terminal, run_until_signal
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.folders import cache_folder
@@ -20,6 +19,7 @@ from proofgrove.engine.model.vllm import count_gpus, find_vllm
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.text import counted
 from proofgrove.engine.trial import try_tactic
+from proofgrove.engine.workspace import Workspace
 
 
 class _Report:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from proofgrove.app.terminal import Terminal, run_until_signal
 from proofgrove.engine import events
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.edit.disk import lean_files
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.filler import (
@@ -22,6 +21,7 @@ from proofgrove.engine.filler import (
 from proofgrove.engine.prover import Prover
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.text import counted
+from proofgrove.engine.workspace import Workspace
 
 _REDRAW_SECONDS = 0.1
 

@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from proofgrove.app.terminal import Terminal, require_terminal, run_interface, run_until_signal
 from proofgrove.app.tui.workbench import Workbench
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.workspace import Workspace
 
 
 def run(arguments: Namespace, settings: Settings) -> int:

@@ -12,10 +12,10 @@ import msgspec
 from proofgrove.app.rendering import plain
 from proofgrove.app.terminal import Terminal, run_until_signal
 from proofgrove.engine.cluster.crew import hire
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.extras import how_to_install
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.workspace import Workspace
 from proofgrove.training.folder import STAGES, Figures, Folder, Plan, read_plan, store_json
 from proofgrove.training.recipe import load_recipe
 from proofgrove.training.run import Run

@@ -4,13 +4,14 @@ from argparse import Namespace
 from pathlib import Path
 
 from proofgrove.app.terminal import Terminal, run_until_signal
-from proofgrove.engine.document import Document, Hole, Workspace
+from proofgrove.engine.document import Document, Hole
 from proofgrove.engine.edit.disk import read_source, require_writable
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.outcome import Outcome
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.text import counted
 from proofgrove.engine.trial import try_tactic
+from proofgrove.engine.workspace import Workspace
 from proofgrove.engine.writer import write_fills
 
 

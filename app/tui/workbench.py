@@ -19,12 +19,12 @@ from proofgrove.app.tui.listing import Item, Listing
 from proofgrove.app.tui.viewer import key
 from proofgrove.app.tui.watching import Watcher
 from proofgrove.engine.desk import Desk, OpenFile, Ticket
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.folders import LEAN_PROJECT, state_folder
 from proofgrove.engine.history import History
 from proofgrove.engine.lean.project import find_lakefile
+from proofgrove.engine.workspace import Workspace
 
 _NO_HISTORY = History()
 

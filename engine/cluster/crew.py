@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from proofgrove.engine.cluster.site import Site
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.extras import import_extra
+from proofgrove.engine.workspace import Workspace
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)

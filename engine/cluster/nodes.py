@@ -13,10 +13,10 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from proofgrove.engine.cluster.crew import Errand, Machine, MachineLost
 from proofgrove.engine.cluster.site import Site
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.host import Unattended
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.workspace import Workspace
 
 T = TypeVar("T")
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from proofgrove.engine.bench.problems import Problem, Unit
-from proofgrove.engine.document import Document, Hole, Workspace
+from proofgrove.engine.document import Document, Hole
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.model.roster import Roster
+from proofgrove.engine.workspace import Workspace
 
 _IDLE_FILES = 4
 

@@ -51,8 +51,7 @@ class Keeper:
         self._dropped: list[int] = []
         self._starting = asyncio.Lock()
 
-    @property
-    def is_stale(self) -> bool:
+    async def is_stale(self) -> bool:
         """Whether an import has been built again."""
         return self.setup.last_build() != self._built
 

@@ -18,9 +18,9 @@ import pytest
 
 from proofgrove.engine.cluster.crew import Crew, MachineLost, hire
 from proofgrove.engine.cluster.site import Site
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.folders import cache_folder
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.workspace import Workspace
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.errands import Searching
 from proofgrove.training.extract import extract

@@ -1,7 +1,7 @@
 from proofgrove.engine.desk import Desk
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.workspace import Workspace
 from tests.support import EASY, QuietHost
 
 

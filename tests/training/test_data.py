@@ -9,11 +9,11 @@ import pytest
 
 from proofgrove.engine.bench.problems import theorems_of
 from proofgrove.engine.cluster.crew import hire
-from proofgrove.engine.document import Workspace
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.model.profile import find_profile
 from proofgrove.engine.model.prompts import STATE_OPENING
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.workspace import Workspace
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.extract import extract, split
 from proofgrove.training.folder import Folder, Plan

@@ -1,0 +1,84 @@
+"""Opens files as documents, each with its toolchain, its project's set-up and a worker."""
+
+import asyncio
+import contextlib
+import os
+from pathlib import Path
+
+import psutil
+
+from proofgrove.engine.document import Document
+from proofgrove.engine.edit.source import Source
+from proofgrove.engine.host import Host
+from proofgrove.engine.lean import caches
+from proofgrove.engine.lean.build import build_worker
+from proofgrove.engine.lean.project import FileSetup, project_folder, set_up
+from proofgrove.engine.lean.toolchain import Toolchain, find_pin, find_toolchain
+from proofgrove.engine.lean.worker import Worker
+from proofgrove.engine.settings import Settings
+
+
+class Workspace:
+    """Sets files up, finding each project's toolchain once."""
+
+    def __init__(self, settings: Settings, host: Host) -> None:
+        self.settings = settings
+        self.host = host
+        self._toolchains: dict[Path | None, Toolchain] = {}
+
+    def settings_for(self, path: Path) -> Settings:
+        return self.settings
+
+    @property
+    def threads(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.settings.threads or cores or 1
+
+    async def toolchain(self, path: Path) -> Toolchain:
+        folder = project_folder(path.resolve())
+        pin = find_pin(folder)
+        key = pin.file if pin else None
+        if key not in self._toolchains:
+            self._toolchains[key] = await find_toolchain(
+                folder,
+                self.host,
+                any_lean=self.settings.any_lean,
+                install=self.settings.install_lean,
+            )
+        return self._toolchains[key]
+
+    async def set_up(
+        self, path: Path, project: Path | None = None, text: str | None = None
+    ) -> FileSetup:
+        """`project` is for a file that lies outside the project whose modules it imports.
+
+        `text` is what the file holds in an editor, whose imports may not be saved yet.
+        """
+        within = (project or path).resolve()
+        toolchain = await self.toolchain(within)
+        build = self.settings.build
+        return await set_up(path.resolve(), within, text, toolchain, self.host, build=build)
+
+    async def start_worker(self, setup: FileSetup, source: Source) -> Worker:
+        program = await build_worker(setup.toolchain, self.host)
+        self.host.status(f"Loading {setup.path.name}")
+        memory = round(self.settings.memory * 2**30) or psutil.virtual_memory().total // 2
+        return Worker(program, setup, source.text, threads=self.threads, memory_limit=memory)
+
+    async def open(self, path: Path, source: Source, setup: FileSetup | None = None) -> Document:
+        starting = self.start_worker(setup, source) if setup else self._start_early(path, source)
+        return Document(self, path, source, await starting)
+
+    async def _start_early(self, path: Path, source: Source) -> Worker:
+        """Lake takes as long as the imports do, so they load meanwhile, as it last named them."""
+        async with contextlib.AsyncExitStack() as undo:
+            if guess := caches.last_setup(path.resolve(), await self.toolchain(path)):
+                early = await self.start_worker(guess, source)
+                undo.push_async_callback(asyncio.wait, [asyncio.create_task(early.preload())])
+                undo.push_async_callback(early.close)
+            setup = await self.set_up(path, text=source.text)
+            if setup == guess and not await early.is_stale():
+                undo.pop_all()
+                return early
+        caches.store_setup(setup)
+        return await self.start_worker(setup, source)
