@@ -71,6 +71,11 @@ class Job:
     def is_settled(self) -> bool:
         return bool(self._refutation or self.explorer.referee.best)
 
+    @property
+    def accepted(self) -> Outcome | None:
+        """The best proof that the gate has accepted so far. It outlives a stopped search."""
+        return self._outcome() if self.explorer.referee.best else None
+
     async def run(self) -> Outcome:
         self._began = self.clock.elapsed
         self.reconfigure(self.settings)
@@ -85,6 +90,7 @@ class Job:
         finally:
             self.pace.resume()
             self.clock.stop()
+            outcome = self.accepted or outcome
             ending = outcome.status, outcome.proof or "", outcome.depends_on, outcome.reason
             self._emit(events.SearchEnded(*ending))
         return outcome
@@ -115,6 +121,8 @@ class Job:
 
     def _emit(self, event: events.AnyEvent) -> None:
         event.time = self.clock.elapsed
+        if isinstance(event, events.ProofFound) and self.settings.remember:
+            remember(self.hole, event.script)
         if self.trace:
             self.trace.add(event)
         if self._listener:

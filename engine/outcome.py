@@ -28,4 +28,6 @@ class Outcome:
 
     @property
     def depends_on(self) -> tuple[str, ...]:
-        return self.fill.depends_on if self.fill else ()
+        """The unproved things that the fill, or else the skeleton, rests on."""
+        offered = self.fill or self.skeleton
+        return offered.depends_on if offered else ()
