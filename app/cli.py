@@ -7,11 +7,16 @@ from pathlib import Path
 
 from proofgrove.app.grammar import build_parser
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.settings import Settings, load_settings
+from proofgrove.engine.failures import explained
+from proofgrove.engine.settings import Settings
 from proofgrove.engine.text import printable
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
+
+
+def _complain(problem: str) -> None:
+    print(f"proofgrove: {printable(problem)}", file=sys.stderr)
 
 
 def _refuse_misspelling(word: str, commands: list[str]) -> None:
@@ -36,9 +41,15 @@ def _run(words: list[str]) -> int:
         if name.startswith("setting:") and value is not None
     }
     place = arguments.paths[0] if "paths" in arguments else arguments.opened or arguments.path
+    settings = Settings()
     # The language server reports bad settings to the editor, and carries on.
-    is_unset = arguments.command in ("lsp", "completion")
-    settings = Settings() if is_unset else load_settings(place.resolve(), flags)
+    if arguments.command not in ("lsp", "completion"):
+        from proofgrove.engine.configuration import Configuration
+
+        takes_folders = arguments.command in ("fill", "open")
+        configuration = Configuration(flags, _complain, is_strict=True, searches=takes_folders)
+        settings = configuration.settings_for(None if takes_folders else place)
+        arguments.configuration = configuration
     module = importlib.import_module(f"proofgrove.app.commands.{arguments.command}_command")
     status: int = module.run(arguments, settings)
     return status
@@ -48,7 +59,7 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         return _run(list(sys.argv[1:] if words is None else words))
     except ProofgroveError as error:
-        print(f"proofgrove: {printable(str(error))}", file=sys.stderr)
+        _complain(str(error))
         return 2
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -56,6 +67,5 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout = None
         return _BROKEN_PIPE
     except OSError as error:
-        cause = f"Cannot use {error.filename or 'a file'}: {error.strerror or error}."
-        print(f"proofgrove: {printable(cause)}\nCheck permissions and free space.", file=sys.stderr)
+        _complain(str(explained(error)))
         return 2

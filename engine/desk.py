@@ -188,9 +188,8 @@ class Desk:
     def search(self, ticket: Ticket, settings: Settings | None = None) -> asyncio.Task[None]:
         """Queues a search, or more time for one that ended without a proof."""
         if not (ticket.task and ticket.is_busy):
-            ticket.task = asyncio.create_task(
-                self._search(ticket, settings or self.prover.settings)
-            )
+            settings = settings or self.workspace.settings_for(ticket.file.path)
+            ticket.task = asyncio.create_task(self._search(ticket, settings))
             ticket.task.add_done_callback(lambda _: self._announce(ticket.file))
             self._changed(ticket.file)
         return ticket.task

@@ -1,19 +1,17 @@
-"""Every setting: its type, default and meaning, and where its value may come from."""
+"""Every setting: its type, default and meaning, and the values that it may take."""
 
-import os
-import tomllib
-from collections.abc import Iterator, Mapping
+import functools
+import ipaddress
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Meta
 
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.folders import config_folder, nearest
-
-FILE_NAME = "proofgrove.toml"
 
 Search = Literal["auto", "rmaxts", "veritas", "sample"]
 
@@ -30,7 +28,7 @@ def _role(role: str) -> Meta:
     return _about(f"a chat model for VERITAS's {role}, or `builtin`", "NAME", user_only=True)
 
 
-_URL = r"^(https?://[^/\s]+\S*)?$"
+_KEY = r"^[!-~]*\Z"
 
 
 class Settings(
@@ -51,10 +49,8 @@ class Settings(
     model: Annotated[
         str, _about("a served model's name, a model to run here, or `none`", "NAME", user_only=True)
     ] = ""
-    model_url: Annotated[
-        str, _about("an OpenAI-compatible server", "URL", user_only=True, pattern=_URL)
-    ] = ""
-    api_key: Annotated[str, _about("", user_only=True, pattern="^[!-~]*$")] = ""
+    model_url: Annotated[str, _about("an OpenAI-compatible server", "URL", user_only=True)] = ""
+    api_key: Annotated[str, _about("", user_only=True, pattern=_KEY)] = ""
     profile: Annotated[str, _about("the prompt format; by default the model's own", "NAME")] = ""
     parallel: Annotated[int, _about("generations in flight", ge=1, le=4096)] = 32
     generations: Annotated[int, _about("expansions for each tree; 0 is no limit", ge=0)] = 0
@@ -69,9 +65,9 @@ class Settings(
     state_comment: Annotated[bool, _about("show a resuming model the tactic state")] = True
 
     chat_url: Annotated[
-        str, _about("the server of the roles' chat models", "URL", user_only=True, pattern=_URL)
+        str, _about("the server of the roles' chat models", "URL", user_only=True)
     ] = ""
-    chat_key: Annotated[str, _about("", user_only=True, pattern="^[!-~]*$")] = ""
+    chat_key: Annotated[str, _about("", user_only=True, pattern=_KEY)] = ""
     strategist_model: Annotated[str, _role("Strategist")] = ""
     retriever_model: Annotated[str, _role("Retriever")] = ""
     critic_model: Annotated[str, _role("Critic")] = ""
@@ -120,50 +116,59 @@ class Description:
         return f"PROOFGROVE_{self.name.upper().replace('-', '_')}"
 
 
-def describe_settings() -> Iterator[Description]:
-    for field in msgspec.structs.fields(Settings):
-        kind, meta = get_args(field.type)
-        yield Description(field.encode_name, kind, field.default, meta.description, **meta.extra)
+@functools.cache
+def describe_settings() -> Sequence[Description]:
+    return [
+        Description(field.encode_name, kind, field.default, meta.description, **meta.extra)
+        for field in msgspec.structs.fields(Settings)
+        for kind, meta in [get_args(field.type)]
+    ]
 
 
-def validated(values: Mapping[str, object], origin: str) -> Mapping[str, object]:
+class BadSetting(ProofgroveError):
+    def __init__(self, name: str, cause: str, cure: str) -> None:
+        super().__init__(cause, cure)
+        self.name = name
+
+
+def _is_url(text: str) -> bool:
     try:
-        msgspec.convert(values, Settings, strict=False)
+        parts = urlsplit(text)
+        host, address = parts.hostname or "", parts.netloc.rpartition("@")[2]
+        if address.startswith("[") or re.fullmatch(r"\d+(\.\d+){3}", host):
+            ipaddress.ip_address(host)
+        return (
+            parts.scheme in ("http", "https")
+            and re.fullmatch(r"(\[.+\]|[\w.-]+)(:\d*)?", address) is not None
+            and bool(host.encode("idna"))
+            and parts.port != 0
+            # `urlsplit` drops some control characters that the client refuses.
+            and text.isprintable()
+            and " " not in text
+        )
+    except ValueError:
+        return False
+
+
+def check_setting(name: str, value: object, origin: str) -> None:
+    """No message repeats a key or a URL, which may hold a password."""
+    cure = "`proofgrove fill --help` lists the settings."
+    try:
+        msgspec.convert({name: value}, Settings, strict=False)
     except msgspec.ValidationError as error:
-        problem = str(error).replace("`$.", "`").replace("Object contains unknown field", "Unknown")
-        raise ProofgroveError(
-            f"A setting in {origin} is wrong: {problem}.",
-            "`proofgrove fill --help` lists the settings.",
-        ) from error
-    return values
+        names = [setting.name for setting in describe_settings()]
+        if name in names:
+            problem = str(error).partition(" - at `")[0]
+            raise BadSetting(name, f"`{name}` in {origin} is wrong: {problem}.", cure) from None
+        import difflib
 
-
-def _read(file: Path | None) -> Mapping[str, object]:
-    if file is None or not file.is_file():
-        return {}
-    try:
-        return validated(tomllib.loads(file.read_text("utf-8-sig")), str(file))
-    except (OSError, ValueError) as error:
-        raise ProofgroveError(f"Cannot read {file}: {error}.", "Mend or remove it.") from error
-
-
-def load_settings(folder: Path, flags: Mapping[str, object]) -> Settings:
-    """Flags win over the environment, then the project's file, then the user's."""
-    user_file, project_file = config_folder() / FILE_NAME, nearest(folder, FILE_NAME)
-    project = _read(project_file) if project_file != user_file else {}
-    environment: dict[str, object] = {}
-    for setting in describe_settings():
-        if setting.user_only and setting.name in project:
-            raise ProofgroveError(
-                f"{project_file} sets `{setting.name}`, which a project may not decide.",
-                f"Remove it there. Set {setting.variable}, or put it in {user_file}.",
-            )
-        if value := os.getenv(setting.variable):
-            environment[setting.name] = [value] if setting.default == () else value
-    values = {
-        **_read(user_file),
-        **project,
-        **validated(environment, "the environment"),
-        **validated(flags, "the flags"),
-    }
-    return msgspec.convert(values, Settings, strict=False)
+        near = difflib.get_close_matches(name.lower(), names, 1, 0.7)
+        guess = f" Did you mean `{near[0]}`?" if near else ""
+        cause = f"Unknown `{name}` in {origin}.{guess}"
+        raise BadSetting(near[0] if near else name, cause, cure) from None
+    if name.endswith("-url") and value and not _is_url(str(value)):
+        raise BadSetting(
+            name,
+            f"`{name}` in {origin} is not a valid URL.",
+            "Write it as http://HOST:PORT or https://HOST/PATH, with a port from 1 to 65535.",
+        )

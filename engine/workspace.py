@@ -2,8 +2,11 @@
 
 import asyncio
 import contextlib
+import copy
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Self
 
 import psutil
 
@@ -18,21 +21,37 @@ from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.settings import Settings
 
 
-class Workspace:
-    """Sets files up, finding each project's toolchain once."""
+def _threads(settings: Settings) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return settings.threads or cores or 1
 
-    def __init__(self, settings: Settings, host: Host) -> None:
+
+class Workspace:
+    """Sets files up, finding each project's toolchain once.
+
+    `look_up` gives each file its own settings. Without it, `settings` hold for all.
+    """
+
+    def __init__(
+        self, settings: Settings, host: Host, look_up: Callable[[Path], Settings] | None = None
+    ) -> None:
         self.settings = settings
         self.host = host
+        self._look_up = look_up
         self._toolchains: dict[Path | None, Toolchain] = {}
 
     def settings_for(self, path: Path) -> Settings:
-        return self.settings
+        return self._look_up(path) if self._look_up else self.settings
+
+    def under(self, settings: Settings) -> Self:
+        """The same workspace, with these settings for every file."""
+        twin = copy.copy(self)
+        twin.settings, twin._look_up = settings, None
+        return twin
 
     @property
     def threads(self) -> int:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return self.settings.threads or cores or 1
+        return _threads(self.settings)
 
     async def toolchain(self, path: Path) -> Toolchain:
         folder = project_folder(path.resolve())
@@ -62,8 +81,9 @@ class Workspace:
     async def start_worker(self, setup: FileSetup, source: Source) -> Worker:
         program = await build_worker(setup.toolchain, self.host)
         self.host.status(f"Loading {setup.path.name}")
-        memory = round(self.settings.memory * 2**30) or psutil.virtual_memory().total // 2
-        return Worker(program, setup, source.text, threads=self.threads, memory_limit=memory)
+        settings = self.settings_for(setup.path)
+        memory = round(settings.memory * 2**30) or psutil.virtual_memory().total // 2
+        return Worker(program, setup, source.text, threads=_threads(settings), memory_limit=memory)
 
     async def open(self, path: Path, source: Source, setup: FileSetup | None = None) -> Document:
         starting = self.start_worker(setup, source) if setup else self._start_early(path, source)

@@ -149,7 +149,8 @@ def run(arguments: Namespace, settings: Settings) -> int:
     with Terminal() as terminal:
         progress: _JsonProgress | _ReadableProgress
         progress = (_JsonProgress if arguments.json else _ReadableProgress)(terminal, request)
-        workspace, paths = Workspace(settings, terminal), lean_files(arguments.paths)
+        workspace = Workspace(settings, terminal, arguments.configuration.settings_for)
+        paths = lean_files(arguments.paths)
         reports = run_until_signal(_fill(workspace, paths, request, progress, arguments.ray))
         for message in (unread := [message for report in reports for message in report.unread]):
             terminal.notice(message)

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from proofgrove.app.terminal import Terminal, require_terminal, run_interface, run_until_signal
 from proofgrove.app.tui.workbench import Workbench
+from proofgrove.engine.configuration import Configuration
 from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.workspace import Workspace
@@ -15,7 +16,9 @@ def run(arguments: Namespace, settings: Settings) -> int:
         read_source(path)
     require_terminal()
     with Terminal() as terminal:
-        workspace = Workspace(settings, terminal)
+        # Once the interface runs, it is the host, and no mistake in a file of settings ends it.
+        configuration = Configuration(arguments.flags, lambda text: workspace.host.notice(text))
+        workspace: Workspace = Workspace(settings, terminal, configuration.settings_for)
         # An installation draws its own progress bars, so it comes before the interface.
         run_until_signal(workspace.toolchain(path or arguments.path))
     return run_interface(Workbench(path, workspace))

@@ -1,6 +1,6 @@
 """Pausing, stepping and steering the search of the chosen hole."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 import msgspec
@@ -18,7 +18,7 @@ from proofgrove.engine.desk import Desk, Ticket
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.job import Job
 from proofgrove.engine.model.roster import check_choice
-from proofgrove.engine.settings import Settings, validated
+from proofgrove.engine.settings import Settings, check_setting
 
 _FIELDS = {
     "search": "auto, rmaxts, veritas or sample",
@@ -50,16 +50,23 @@ class Debugger(Viewer):
         super().__init__()
         self.desk = desk
         self.ticket: Ticket | None = None
-        self.settings = desk.prover.settings
+        self._options: dict[str, object] = {}
+        """What the user has changed in the form. It holds for every file."""
         self._breakpoints: list[Breakpoint] = []
         self._starts_paused: Ticket | None = None
         desk.listener = self._heard
 
     def search(self, ticket: Ticket, *, paused: bool = False) -> None:
         """Here a search is wanted for its tree, so a remembered proof does not stand in for it."""
-        hint = ticket.job.settings.hint if ticket.job else self.settings.hint
+        settings = self._settings_for(ticket, self._options)
+        hint = ticket.job.settings.hint if ticket.job else settings.hint
         self._starts_paused = ticket if paused else None
-        self.desk.search(ticket, self.settings.but(remember=False, hint=hint))
+        self.desk.search(ticket, settings.but(remember=False, hint=hint))
+
+    def _settings_for(self, ticket: Ticket | None, options: Mapping[str, object]) -> Settings:
+        workspace = self.desk.workspace
+        own = workspace.settings_for(ticket.file.path) if ticket else workspace.settings
+        return msgspec.convert({**msgspec.to_builtins(own), **options}, Settings, strict=False)
 
     def _heard(self, ticket: Ticket, event: events.AnyEvent) -> None:
         job = ticket.job
@@ -178,19 +185,27 @@ class Debugger(Viewer):
 
     @work
     async def action_options(self) -> None:
-        current = msgspec.to_builtins(self.settings)
+        current = msgspec.to_builtins(self._settings_for(self.ticket, self._options))
         shown = {n: ("" if current[n] is None else str(current[n]), s) for n, s in _FIELDS.items()}
         answers = await self.push_screen_wait(Form("Options", shown))
         if answers is None:
             return
-        kept = {name: value for name, value in current.items() if name not in answers}
+        options, defaults = dict(self._options), msgspec.to_builtins(Settings())
+        for name, answer in answers.items():
+            if answer != shown[name][0]:
+                try:
+                    check_setting(name, answer or defaults[name], "the form")
+                    options[name] = answer or defaults[name]
+                except ProofgroveError as error:
+                    self.tell(error.cause, is_bad=True)
+                    if name == "model-url":
+                        return  # Without its server, a served model's name would be run here.
+        settings = self._settings_for(self.ticket, options)
         try:
-            values = validated(kept | {n: v for n, v in answers.items() if v}, "the form")
-            settings = msgspec.convert(values, Settings, strict=False)
             check_choice(settings)
         except ProofgroveError as error:
             self.tell(error.cause, is_bad=True)
             return
-        self.settings = settings
+        self._options = options
         if job := self._live_job:
             job.reconfigure(settings.but(remember=False, hint=job.settings.hint))

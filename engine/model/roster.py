@@ -9,7 +9,7 @@ from proofgrove.engine.extras import how_to_install
 from proofgrove.engine.model.backend import Backend, ModelTrouble
 from proofgrove.engine.model.profile import CHARACTERS_PER_TOKEN, Profile, find_profile
 from proofgrove.engine.model.registry import running_server
-from proofgrove.engine.settings import DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT, Settings
+from proofgrove.engine.settings import DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT, BadSetting, Settings
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,14 @@ def timeout_of(settings: Settings) -> float:
 def check_choice(settings: Settings) -> None:
     """Finds what is wrong with the settings before any search starts."""
     if choice := main_choice(settings):
-        find_profile(choice.profile, choice.name)
+        try:
+            find_profile(choice.profile, choice.name)
+        except ProofgroveError as error:
+            name = "profile" if settings.profile else "model"
+            raise BadSetting(name, error.cause, error.cure) from error
     elif not (settings.builtin or settings.tactician_model):
-        raise ProofgroveError(
+        raise BadSetting(
+            "builtin",
             "--no-builtin leaves nothing to search with.",
             "Run `proofgrove serve`, or pass --model or --model-url.",
         )
@@ -105,7 +110,14 @@ async def _connect(choice: Choice) -> Model:
     backend: Backend
     if choice.url:
         served = await asyncio.to_thread(importlib.import_module, "proofgrove.engine.model.served")
-        backend = await served.ServedModel.connect(choice.url, choice.name, choice.key)
+        try:
+            backend = await served.ServedModel.connect(choice.url, choice.name, choice.key)
+        except ModelTrouble:
+            raise
+        except Exception as error:
+            # The client's own message may quote the URL, password and all.
+            problem = f"The model's server cannot be used ({type(error).__name__}). Check its URL."
+            raise ModelTrouble(problem, is_lasting=True) from None
     else:
         try:
             local = await asyncio.to_thread(

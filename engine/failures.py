@@ -1,0 +1,21 @@
+"""Puts any exception into words for the user, so that the rest of the work can go on."""
+
+import traceback
+from pathlib import Path
+
+from proofgrove.engine.errors import ProofgroveError
+
+
+def explained(error: Exception) -> ProofgroveError:
+    """The result is of no subclass and holds no frames, so it can be kept or sent."""
+    if isinstance(error, ProofgroveError):
+        return ProofgroveError(error.cause, error.cure)
+    if isinstance(error, OSError) and error.strerror:
+        cause = f"Cannot use {error.filename or 'a file'}: {error.strerror}."
+        return ProofgroveError(cause, "Check permissions and free space.")
+    frames = traceback.extract_tb(error.__traceback__)
+    where = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    return ProofgroveError(
+        f"Proofgrove met an unexpected {type(error).__name__}{where}: {str(error)[:300]}",
+        "Report this, with the file if you can.",
+    )
