@@ -28,6 +28,8 @@ class Fill:
     """Cited lemmas that rest on a sorry, a failed proof or another axiom."""
     is_skeleton: bool = False
     """It is no proof: it only trades the sorry for smaller ones."""
+    errors: tuple[str, ...] = ()
+    """Those that stand in its declaration all the same, or in the lemmas that it cites."""
 
     @property
     def status(self) -> Literal["proved", "conditional", "open"]:

@@ -31,3 +31,13 @@ class Outcome:
         """The unproved things that the fill, or else the skeleton, rests on."""
         offered = self.fill or self.skeleton
         return offered.depends_on if offered else ()
+
+    @property
+    def errors(self) -> tuple[str, ...]:
+        """The errors that stand in the filled declaration, or in the lemmas that the fill cites."""
+        return self.fill.errors if self.fill else ()
+
+    @property
+    def is_success(self) -> bool:
+        """Whether nothing is left to do here. A sorry in a cited lemma is a hole of its own."""
+        return self.fill is not None and not self.errors
