@@ -5,6 +5,7 @@ import contextlib
 import inspect
 import sys
 import time
+from functools import partial
 
 from aiohttp import web
 
@@ -12,7 +13,9 @@ from aiohttp import web
 class ScriptedServer:
     """`script` is given each prompt as text, and returns a reply or a whole HTTP response."""
 
-    def __init__(self, script, *, name="scripted", latency=0.0, slots=1000, card=None):
+    def __init__(self, script, *, name="scripted", latency=0.0, slots=1000, card=None, pages=None):
+        """`pages` gives, for a path, its JSON or a function of the request that answers it."""
+        self.headers = []
         self.requests = []
         self.prompts = []
         self.aborted = 0
@@ -23,7 +26,8 @@ class ScriptedServer:
         self._latency = latency
         self._slots = asyncio.Semaphore(slots)
         self.app = web.Application()
-        self.app.router.add_get("/v1/models", self._models)
+        for path, page in {"/v1/models": {"data": [self._card]}, **(pages or {})}.items():
+            self.app.router.add_route("*", path, partial(self._show, page))
         self.app.router.add_post("/v1/completions", self._complete)
         self.app.router.add_post("/v1/chat/completions", self._complete)
 
@@ -38,10 +42,12 @@ class ScriptedServer:
         finally:
             await runner.cleanup()
 
-    async def _models(self, _):
-        return web.json_response({"data": [self._card]})
+    async def _show(self, page, request):
+        self.headers.append(dict(request.headers))
+        return page(request) if callable(page) else web.json_response(page)
 
     async def _complete(self, request):
+        self.headers.append(dict(request.headers))
         body = await request.json()
         prompt = body.get("prompt") or "\n".join(said["content"] for said in body["messages"])
         self.requests.append({**body, "authorization": request.headers.get("Authorization")})

@@ -1,6 +1,6 @@
 """What the engine asks of a language model, wherever it runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -65,10 +65,11 @@ def cut_at_stop(text: str, stops: Sequence[str]) -> str:
     return text[: min((text.index(stop) for stop in stops if stop in text), default=None)]
 
 
-def require_round_trip(decoded: str, name: str) -> None:
+def require_round_trip(decoded: str, name: str, redact: Callable[[str], str] = str) -> None:
     if ROUND_TRIP_TEXT not in decoded:
+        name, shown = redact(name), redact(decoded)[:40]
         raise ModelTrouble(
-            f"The tokenizer of {name} garbles Lean text: it gives back {decoded[:40]!r}. "
+            f"The tokenizer of {name} garbles Lean text: it gives back {shown!r}. "
             "Upgrade transformers where the model runs; 5.3 to 5.15 misread DeepSeek's tokenizers.",
             is_lasting=True,
         )

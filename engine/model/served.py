@@ -1,13 +1,15 @@
-"""A model behind an OpenAI-compatible server."""
+"""A model behind an OpenAI-compatible server.
 
+OpenAI's own client is not used, because it adds headers and logs as `OPENAI_*` variables say.
+"""
+
+import asyncio
 import contextlib
-import ipaddress
-from collections.abc import Iterator
-from typing import Any, Self
-from urllib.parse import urlsplit
+import json
+from typing import Self
+from urllib.request import getproxies
 
-import msgspec
-import openai
+import httpx2
 
 from proofgrove.engine.model.backend import (
     REPLY_LIMIT,
@@ -16,68 +18,69 @@ from proofgrove.engine.model.backend import (
     PromptTooLong,
     Query,
     Reply,
-    cut_at_stop,
     require_round_trip,
 )
+from proofgrove.engine.model.hosts import is_this_machine
+from proofgrove.engine.model.payloads import cards_in, context_in, field, reply_in
+from proofgrove.engine.model.redaction import Redactor
 
 _GREETING_SECONDS = 10
+_METADATA_SECONDS = 5
 _OVERFLOW_SIGNS = ("maximum context length", "exceed_context_size", "context_length_exceeded")
+_CURES = {401: "Set PROOFGROVE_API_KEY.", 404: "Check --model-url and --model."}
 
 
-class _Message(msgspec.Struct):
-    content: str | None = None
+class _Unreachable(ModelTrouble):
+    """No connection was made, so no other endpoint will answer either."""
 
 
-class _Choice(msgspec.Struct):
-    text: str | None = None
-    message: _Message | None = None
-    finish_reason: str | None = None
-
-
-class _Usage(msgspec.Struct):
-    completion_tokens: int = 0
-
-
-class _Completion(msgspec.Struct):
-    choices: list[_Choice]
-    usage: _Usage | None = None
-
-
-def _is_loopback(host: str) -> bool:
+async def _client_for(url: httpx2.URL, key: str) -> httpx2.AsyncClient:
+    """Neither a redirect nor a proxy may take text that is meant for this machine elsewhere."""
+    is_direct = not getproxies() or await asyncio.to_thread(is_this_machine, url.raw_host.decode())
+    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
     try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+        return httpx2.AsyncClient(
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=httpx2.Timeout(None, connect=_GREETING_SECONDS),
+            follow_redirects=False,
+            limits=limits,
+            # A client that is given a transport takes no proxy from the environment.
+            transport=httpx2.AsyncHTTPTransport(limits=limits) if is_direct else None,
+        )
+    except (ImportError, OSError, ValueError, httpx2.InvalidURL):
+        raise ModelTrouble(
+            "The proxy or the certificates that the environment names cannot be used. "
+            "Check http_proxy, https_proxy, all_proxy and SSL_CERT_FILE.",
+            is_lasting=True,
+        ) from None
 
 
 class ServedModel:
     """Each request asks for one sample, as servers differ in what they make of `n`."""
 
-    def __init__(self, url: str, name: str, key: str) -> None:
-        parts = urlsplit(url)
+    def __init__(
+        self, client: httpx2.AsyncClient, url: httpx2.URL, name: str, redactor: Redactor
+    ) -> None:
         self.name = name
         self.context: int | None = None
-        self._address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
-        self._secrets = [secret for secret in (key, parts.password) if secret]
+        self._client = client
+        self._url = url
+        self._base = url.raw_path.decode().partition("?")[0].rstrip("/") or "/v1"
+        self._where = f"The model server at {url.scheme}://{url.netloc.decode()}"
+        self._redactor = redactor
         self._extra: dict[str, float] = {}
-        # Neither a redirect nor a proxy may take the user's text to a host they did not name.
-        transport = openai.DefaultAsyncHttpxClient(
-            follow_redirects=False, trust_env=not _is_loopback(parts.hostname or "")
-        )
-        self._client = openai.AsyncOpenAI(
-            base_url=url if parts.path.strip("/") else f"{url.rstrip('/')}/v1",
-            api_key=key or "none",
-            organization="",
-            project="",
-            timeout=openai.Timeout(None, connect=_GREETING_SECONDS),
-            max_retries=0,
-            http_client=transport,
-        )
 
     @classmethod
     async def connect(cls, url: str, name: str, key: str) -> Self:
         """Without a name, the server's only model is used."""
-        model = cls(url, name, key)
+        redactor = Redactor()
+        try:
+            parsed = httpx2.URL(url)
+            redactor.add(url, key)
+        except (ValueError, httpx2.InvalidURL):
+            message = "The model server's URL is malformed. Write it as http://HOST:PORT."
+            raise ModelTrouble(message, is_lasting=True) from None
+        model = cls(await _client_for(parsed, key), parsed, name, redactor)
         try:
             await model._greet()
         except BaseException:
@@ -86,7 +89,7 @@ class ServedModel:
         return model
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._client.aclose()
 
     async def generate(self, query: Query) -> Reply:
         optional = {"stop": list(query.stop) or None, "seed": query.seed}
@@ -103,81 +106,79 @@ class ServedModel:
         else:
             messages = [{"role": role, "content": said} for role, said in query.prompt]
             path, body["messages"] = "/chat/completions", messages
-        with self._plain_errors():
-            sent = await self._client.post(path, body=body, cast_to=object)
-            answer = msgspec.convert(sent, _Completion)
-            choice = answer.choices[0]
-        text = (choice.message.content if choice.message else choice.text) or ""
-        if len(text) > REPLY_LIMIT:
-            raise ModelTrouble(f"{self._address} sent over {REPLY_LIMIT:,} characters at once.")
-        text = self._redacted(text.encode(errors="replace").decode())
-        kept = cut_at_stop(text, query.stop)
-        tokens = answer.usage.completion_tokens if answer.usage else len(text) // 3
-        return Reply(kept, tokens, kept == text and choice.finish_reason == "length")
+        reply = reply_in(await self._ask(self._base + path, body), query.stop)
+        if reply is None:
+            raise ModelTrouble(f"{self._where} sent a malformed reply. Check --model-url.")
+        if len(reply.text) > REPLY_LIMIT:
+            raise ModelTrouble(f"{self._where} sent over {REPLY_LIMIT:,} characters at once.")
+        return reply
 
     async def _greet(self) -> None:
-        with self._plain_errors():
-            cards = (await self._client.models.list(timeout=_GREETING_SECONDS)).data
-            names = [card.id for card in cards]
-            if not self.name and len(names) != 1:
-                message = f"{self._address} serves {', '.join(names) or 'nothing'}. Pass --model."
-                raise ModelTrouble(self._redacted(message), is_lasting=True)
-            self.name = self.name or names[0]
-            card = next(
-                (card for card in cards if card.id == self.name), cards[0] if cards else None
-            )
-            owner = card.owned_by if card else ""
-            self.context = getattr(card, "max_model_len", None)
-        if owner == "llamacpp":
+        path = f"{self._base}/models"
+        if self.name:
+            cards = cards_in(await self._ask_metadata(path, needs_connection=True))
+        else:
+            cards = cards_in(await self._ask(path, seconds=_GREETING_SECONDS))
+            if len(cards) != 1:
+                served = self._redactor.text(", ".join(cards))[:500] or "no model"
+                raise ModelTrouble(f"{self._where} lists {served}. Pass --model.", is_lasting=True)
+            [self.name] = cards
+        # A server with one model may answer to any name.
+        card = next(iter(cards.values())) if len(cards) == 1 else cards.get(self.name)
+        owner, root = field(card, "owned_by"), self._base.removesuffix("/v1")
+        self.context = context_in(card, "max_model_len")
+        if owner == "vllm":
+            await self._check_tokenizer(root, "prompt")
+        elif owner == "llamacpp":
             # Its defaults narrow sampling. Some other servers reject these fields.
             self._extra = {"top_k": 0, "min_p": 0}
-        if owner in ("vllm", "llamacpp"):
-            await self._inspect(owner)
+            await self._check_tokenizer(root, "content")
+            props = await self._ask_metadata(f"{root}/props")
+            self.context = context_in(props, "default_generation_settings", "n_ctx") or self.context
 
-    async def _inspect(self, owner: str) -> None:
-        """Uses the endpoints that these two servers have beside OpenAI's."""
-        root = str(self._client.base_url).rstrip("/").removesuffix("/v1")
-        client = self._client.with_options(timeout=_GREETING_SECONDS)
-        given, back = ("prompt", "prompt") if owner == "vllm" else ("content", "content")
-        with contextlib.suppress(openai.APIError, KeyError, TypeError):
-            body = {"model": self.name, given: ROUND_TRIP_TEXT}
-            answer: Any = await client.post(f"{root}/tokenize", body=body, cast_to=object)
-            tokens = {"model": self.name, "tokens": answer["tokens"]}
-            answer = await client.post(f"{root}/detokenize", body=tokens, cast_to=object)
-            require_round_trip(answer[back], self.name)
-            if owner == "llamacpp":
-                answer = await client.get(f"{root}/props", cast_to=object)
-                self.context = answer["default_generation_settings"]["n_ctx"]
+    async def _check_tokenizer(self, root: str, text_field: str) -> None:
+        """Only an answer that is recognizably the text that was sent counts against it."""
+        body: dict[str, object] = {"model": self.name, text_field: ROUND_TRIP_TEXT}
+        tokens = field(await self._ask_metadata(f"{root}/tokenize", body), "tokens")
+        if tokens and isinstance(tokens, list) and all(type(token) is int for token in tokens):
+            body = {"model": self.name, "tokens": tokens}
+            text = field(await self._ask_metadata(f"{root}/detokenize", body), text_field)
+            if isinstance(text, str) and ROUND_TRIP_TEXT.split()[0] in text:
+                require_round_trip(text, self.name, self._redactor.text)
 
-    def _redacted(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "…")
-        return text
-
-    @contextlib.contextmanager
-    def _plain_errors(self) -> Iterator[None]:
-        where = f"The model server at {self._address}"
+    async def _ask_metadata(
+        self, path: str, body: object = None, *, needs_connection: bool = False
+    ) -> object:
         try:
-            yield
-        except openai.APIConnectionError:
-            raise ModelTrouble(f"{where} does not answer. Start it, or mend --model-url.") from None
-        except openai.APIStatusError as error:
-            status, said = error.status_code, self._redacted(error.response.text)
-            if any(sign in said for sign in _OVERFLOW_SIGNS):
-                raise PromptTooLong from None
-            if status in (429, 503):
-                raise ModelTrouble(
-                    f"{where} is loading or overloaded. Try a lower --parallel."
-                ) from None
-            cure = {401: "Set PROOFGROVE_API_KEY.", 404: "Check --model-url and --model."}
-            message = f"{where} answered {status}: {said[:200]}. {cure.get(status, 'See its log.')}"
-            raise ModelTrouble(message, is_lasting=status < 500) from None
-        except (
-            openai.APIError,
-            AttributeError,
-            LookupError,
-            TypeError,
-            ValueError,
-            msgspec.MsgspecError,
-        ):
-            raise ModelTrouble(f"{where} sent a malformed reply. Check --model-url.") from None
+            return await self._ask(path, body, _METADATA_SECONDS)
+        except ModelTrouble as trouble:
+            if needs_connection and isinstance(trouble, _Unreachable):
+                raise
+            return None
+
+    async def _ask(self, path: str, body: object = None, seconds: float | None = None) -> object:
+        """The JSON that the server answers with, or None if it is not JSON."""
+        method, url = "GET" if body is None else "POST", self._url.copy_with(path=path)
+        silent = f"{self._where} does not answer. Start it, or mend --model-url."
+        try:
+            async with asyncio.timeout(seconds):
+                response = await self._client.request(method, url, json=body)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout):
+            raise _Unreachable(silent) from None
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError):
+            raise ModelTrouble(silent) from None
+        text = response.content.decode("utf-8-sig", "replace")
+        if not response.is_success:
+            raise self._refusal(response.status_code, text)
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(text, strict=False)
+        return None
+
+    def _refusal(self, status: int, said: str) -> ModelTrouble:
+        if any(sign in said for sign in _OVERFLOW_SIGNS):
+            return PromptTooLong()
+        if status in (429, 503):
+            return ModelTrouble(f"{self._where} is loading or overloaded. Try a lower --parallel.")
+        shown, cure = self._redactor.text(said)[:200], _CURES.get(status, "See its log.")
+        message = f"{self._where} answered {status}: {shown}. {cure}"
+        return ModelTrouble(message, is_lasting=status < 500)

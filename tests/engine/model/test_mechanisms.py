@@ -303,13 +303,23 @@ async def test_a_prompt_is_shortened_until_it_fits(search, scripted):
     assert "def d60" in server.prompts[-1]
 
 
-async def test_a_tokenizer_that_garbles_lean_is_refused(search):
-    async def garble(_):
-        return web.json_response({"tokens": [1], "prompt": "theoremt(n:)"})
+async def test_a_tokenizer_that_garbles_lean_is_refused(search, scripted):
+    pages = {"/tokenize": {"tokens": [1]}, "/detokenize": {"prompt": f"theoremt(n:){KEY}"}}
+    server = await scripted(str, card={"owned_by": "vllm"}, pages=pages)
+    with pytest.raises(ProofgroveError, match="garbles Lean text") as refusal:
+        await search(EASY, model_url=server.url, api_key=KEY, builtin=False)
+    assert KEY not in str(refusal.value)
 
-    server = ScriptedServer(str, card={"owned_by": "vllm"})
-    for endpoint in ("/tokenize", "/detokenize"):
-        server.app.router.add_post(endpoint, garble)
-    async with server.running():
-        with pytest.raises(ProofgroveError, match="garbles Lean text"):
-            await search(EASY, model_url=server.url, builtin=False)
+
+async def test_odd_metadata_costs_no_proof(search, scripted):
+    choice = {"message": {"content": fenced("exact ⟨b, a⟩")}, "finish_reason": 0}
+    reply = {"choices": [choice], "usage": {"completion_tokens": None}}
+    server = await scripted(lambda _: web.json_response(reply), card={"max_model_len": "long"})
+    outcome, _ = await search(SWAP, model_url=server.url, **ALONE)
+    assert (outcome.proof, len(server.prompts)) == ("exact ⟨b, a⟩", 1)
+
+
+async def test_a_key_that_occurs_in_a_proof_does_not_change_it(search, scripted):
+    server = await scripted(lambda _: fenced("exact ⟨b, a⟩"))
+    outcome, _ = await search(SWAP, model_url=server.url, api_key="exact", **ALONE)
+    assert outcome.proof == "exact ⟨b, a⟩"
