@@ -11,6 +11,7 @@ from proofgrove.engine.clock import Clock
 from proofgrove.engine.document import Document, Hole
 from proofgrove.engine.edit.layout import clean, margin_for
 from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.model.redaction import Redactor
 from proofgrove.engine.model.roster import Roster, main_choice, timeout_of
 from proofgrove.engine.outcome import Outcome
 from proofgrove.engine.recall import recall, remember
@@ -53,6 +54,7 @@ class Job:
         self.trace = TraceWriter() if settings.trace else None
         self._worker = document.worker
         self._listener = listener
+        self._redactor = Redactor()
         self._refutation: Refutation | None = None
         self._reconfigured = Bell()
         self._began = 0.0
@@ -98,6 +100,7 @@ class Job:
     def reconfigure(self, settings: Settings) -> None:
         """Switches the search, the model or the budget. The tree stays."""
         self.settings = settings.but()
+        self._redactor.add_settings(settings)
         self.clock.limit = self._began + timeout_of(settings)
         self._emit(events.SearchSet(settings.search, self.clock.limit))
         self._reconfigured.ring()
@@ -123,6 +126,7 @@ class Job:
         event.time = self.clock.elapsed
         if isinstance(event, events.ProofFound) and self.settings.remember:
             remember(self.hole, event.script)
+        event = self._redactor.event(event)
         if self.trace:
             self.trace.add(event)
         if self._listener:

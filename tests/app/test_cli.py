@@ -165,7 +165,7 @@ def test_the_worker_ends_when_proofgrove_is_killed(lean_file, tmp_path):
 def test_help_loads_no_interface_or_model_library():
     script = "import sys, proofgrove.app.cli, proofgrove.engine.filler; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"rich", "textual", "rattler", "torch", "openai", "pygls"} & set(loaded)
+    assert not {"rich", "textual", "rattler", "torch", "httpx2", "pygls"} & set(loaded)
 
 
 def test_doctor_checks_a_proof(tmp_path):

@@ -321,5 +321,7 @@ async def test_odd_metadata_costs_no_proof(search, scripted):
 
 async def test_a_key_that_occurs_in_a_proof_does_not_change_it(search, scripted):
     server = await scripted(lambda _: fenced("exact ⟨b, a⟩"))
-    outcome, _ = await search(SWAP, model_url=server.url, api_key="exact", **ALONE)
+    outcome, heard = await search(SWAP, model_url=server.url, api_key="exact", **ALONE)
     assert outcome.proof == "exact ⟨b, a⟩"
+    assert of_kind(heard, events.Proposed)[0].reply == fenced("… ⟨b, a⟩")
+    assert "exact" not in repr(heard)

@@ -164,9 +164,10 @@ async def proxy(scripted, monkeypatch):
     return mock
 
 
-async def test_this_machine_is_never_proxied(scripted, proxy):
+@pytest.mark.parametrize("host", ["127.0.0.1", "0.0.0.0", "127.1", "LocalHost"])
+async def test_this_machine_is_never_proxied(scripted, proxy, host):
     server = await scripted(lambda _: "rfl")
-    assert (await ask(server.url, key=KEY))[1].text == "rfl"
+    assert (await ask(server.url.replace("127.0.0.1", host), key=KEY))[1].text == "rfl"
     assert proxy.headers == []
 
 
