@@ -12,6 +12,7 @@ from typing import Any
 
 _GUARD = """
 (trap '' TERM; cd /; read -r _ < "$0"; kill -s KILL 0) < /dev/null > /dev/null 2>&1 &
+while [ "$1" != -- ]; do export "$1"; shift; done; shift
 exec "$@"
 """
 
@@ -35,8 +36,13 @@ def _lifeline() -> int:
 
 async def start(command: Sequence[str | Path], **options: Any) -> asyncio.subprocess.Process:
     """Starts a process group, which ends when `kill` is called, or when we end, even by SIGKILL."""
+    # macOS takes these out of the environment of its own programs, the shell among them.
+    environment = options.get("env") or os.environ
+    exported = [
+        f"{name}={value}" for name, value in environment.items() if name.startswith("DYLD_")
+    ]
     return await asyncio.create_subprocess_exec(
-        *("/bin/sh", "-c", _GUARD, f"/dev/fd/{_lifeline()}", *command),
+        *("/bin/sh", "-c", _GUARD, f"/dev/fd/{_lifeline()}", *exported, "--", *command),
         pass_fds=(_lifeline(),),
         start_new_session=True,
         **options,
@@ -45,7 +51,8 @@ async def start(command: Sequence[str | Path], **options: Any) -> asyncio.subpro
 
 def kill(process: asyncio.subprocess.Process, number: int = signal.SIGKILL) -> None:
     """Signals a process group of ours. Its guard keeps its number taken until the first SIGKILL."""
-    with contextlib.suppress(ProcessLookupError):
+    # macOS answers EPERM for a group in which only zombies are left.
+    with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, number)
 
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from watchdog.events import FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
 
+from proofgrove.engine.folders import real_path
+
 _SETTLE_SECONDS = 0.15
 _CHANGES = ("created", "modified", "moved", "deleted")
 
@@ -19,9 +21,11 @@ class Watcher(FileSystemEventHandler):
         self._loop = asyncio.get_running_loop()
         self._saved = saved
         self._timers: dict[Path, asyncio.TimerHandle] = {}
+        # On macOS, watchdog drops the events of a folder that is not named as the disk spells it.
+        self._folders = {real_path(folder): folder for folder in folders}
         self._observer = Observer()
         # The system allows few watches, and a recursive one would take in all of `.lake`.
-        for folder in folders:
+        for folder in self._folders:
             self._observer.schedule(self, str(folder))
         self._observer.start()
 
@@ -34,7 +38,8 @@ class Watcher(FileSystemEventHandler):
     def on_any_event(self, event: FileSystemEvent) -> None:
         for name in (event.src_path, event.dest_path) if event.event_type in _CHANGES else ():
             if (path := Path(os.fsdecode(name))).suffix == ".lean":
-                self._loop.call_soon_threadsafe(self._settle, path)
+                folder = self._folders.get(path.parent, path.parent)
+                self._loop.call_soon_threadsafe(self._settle, folder / path.name)
 
     def _settle(self, path: Path) -> None:
         if path in self._timers:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.folders import real_path
 
 SIZE_LIMIT = 16 << 20
 
@@ -33,7 +34,7 @@ def lean_files(paths: Iterable[Path]) -> list[Path]:
             if not files:
                 raise ProofgroveError(f"{path} holds no Lean file.", "Name another folder.")
         for file in files:
-            found.setdefault(file.resolve(), file)
+            found.setdefault(real_path(file), file)
     return list(found.values())
 
 

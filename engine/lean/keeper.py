@@ -42,8 +42,8 @@ class Keeper:
         self.starts = 0
         self._launch = partial(Process.start, program, setup, threads, memory_limit)
         self._text = text
-        self._built = setup.last_build()
-        self._index_stem = index_stem(program, self._built)
+        self._lean_built = setup.toolchain.last_build()
+        self._index_stem = index_stem(program, setup)
         self._load_seconds = 0.0
         self._process: Process | None = None
         self._loaded = False
@@ -52,8 +52,12 @@ class Keeper:
         self._starting = asyncio.Lock()
 
     async def is_stale(self) -> bool:
-        """Whether an import has been built again."""
-        return self.setup.last_build() != self._built
+        """Whether a compiled import or the project's settings have changed since the set-up."""
+        now = await asyncio.to_thread(self.setup.inputs.fingerprint)
+        return (now, self.setup.toolchain.last_build()) != (
+            self.setup.fingerprint,
+            self._lean_built,
+        )
 
     async def preload(self) -> None:
         """Whatever goes wrong here comes up again at the first request."""
@@ -134,6 +138,7 @@ class Keeper:
             "indexStem": self._index_stem,
             "sysroot": str(self.setup.toolchain.prefix),
             "setup": msgspec.Raw(self.setup.module),
+            "errorKinds": self.setup.arguments.error_kinds,
         }
         try:
             await _ask(process, "load", bool, fields)

@@ -23,19 +23,23 @@ async def plain_errors(setup: FileSetup, text: str, seconds: float = TIME_LIMIT)
     """The errors that `lean` reports if the file holds `text`. Not finishing is one."""
     try:
         async with asyncio.timeout(seconds):
-            return await _run_lean(setup, text)
+            # Lean stops at its hundredth error by default, and a new one could lie beyond it.
+            # The limit is read before `weak.` options are, and a Lean without it refuses the name.
+            errors = await _run_lean(setup, text, "-DmaxErrors=0")
+            if errors and "unknown configuration option 'maxErrors'" in errors[0].message:
+                return await _run_lean(setup, text)
+            return errors
     except TimeoutError:
         return [Fault("crash", f"`lean` did not finish the file within {seconds:g} s")]
 
 
-async def _run_lean(setup: FileSetup, text: str) -> list[Fault]:
+async def _run_lean(setup: FileSetup, text: str, *flags: str) -> list[Fault]:
     with tempfile.TemporaryDirectory() as scratch:
         module = Path(scratch, "setup.json")
-        module.write_bytes(setup.module)
-        lean = setup.toolchain.program("lean")
-        # Lean stops at its hundredth error by default, and a new one could lie beyond it.
+        module.write_bytes(setup.lake_module)
+        lean: list[str | Path] = [setup.toolchain.program("lean"), *setup.lean_arguments, *flags]
         run = await programs.run(
-            [lean, "--setup", module, "-DmaxErrors=0", "--json", "--stdin", setup.path],
+            [*lean, "--setup", module, "--json", "--stdin", setup.path],
             folder=setup.folder,
             environment=setup.toolchain.environment(),
             feed=text,

@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import os
 import signal
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,13 +15,13 @@ import msgspec
 import psutil
 
 from proofgrove.engine import programs
+from proofgrove.engine.lean import memory
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.protocol import Envelope
 from proofgrove.engine.lean.sandbox import sandbox_command
 
 REPLY_LIMIT = 64 << 20
-_FASTEST_GROWTH = 16 << 30
-"""Bytes a second. The nearer its limit the worker is, the more often its memory is read."""
+_DEFAULT_STACK_KILOBYTES = 1 << 20
 _envelopes = msgspec.json.Decoder(Envelope)
 
 
@@ -50,6 +51,8 @@ class Process:
     ) -> None:
         self.death: WorkerDied | None = None
         self.child = child
+        self.memory_limit = memory_limit
+        self.last_used = time.monotonic()
         self._requests = requests
         self._ids = itertools.count()
         self._listeners: dict[int, Listener] = {}
@@ -57,10 +60,14 @@ class Process:
         self._family: list[psutil.Process] = []
         self._reader = asyncio.create_task(self._read(replies))
         self._printer = asyncio.create_task(self._keep_output())
-        self._watchdog = asyncio.create_task(self._watch_memory(memory_limit))
+        self._watchdog = asyncio.create_task(memory.watch(self))
 
     @classmethod
     async def start(cls, program: Path, setup: FileSetup, threads: int, memory_limit: int) -> Self:
+        environment = setup.toolchain.worker_environment()
+        # The worker's own frames lie beneath a tactic's, so a build's smaller stack would not do.
+        if setup.arguments.stack_kilobytes > _DEFAULT_STACK_KILOBYTES:
+            environment["LEAN_STACK_SIZE_KB"] = str(setup.arguments.stack_kilobytes)
         their_requests, our_requests = os.pipe()
         our_replies, their_replies = os.pipe()
         loop = asyncio.get_running_loop()
@@ -83,7 +90,7 @@ class Process:
                 stderr=asyncio.subprocess.STDOUT,
                 pass_fds=(their_requests, their_replies),
                 cwd=setup.folder,
-                env=setup.toolchain.worker_environment(),
+                env=environment,
                 start_new_session=True,
             )
         finally:
@@ -107,6 +114,11 @@ class Process:
 
     def forget(self, request: int) -> None:
         self._listeners.pop(request, None)
+        self.last_used = time.monotonic()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._listeners)
 
     def memory(self) -> int:
         """Bytes in use, leaving out the mapped files of the imports."""
@@ -116,17 +128,15 @@ class Process:
             if len(self._family) < 1 + bool(sandbox_command()):
                 parent = psutil.Process(self.child.pid)
                 self._family = [parent, *parent.children()]
-            for process in self._family:
-                info = process.memory_info()
-                used += info.rss - getattr(info, "shared", 0)
+            used = sum(map(memory.private_bytes, self._family))
         return used
 
     async def close(self) -> None:
-        self._fail("it was closed")
+        self.end("it was closed")
         # Unlike `gather`, this leaves them running if the caller is cancelled.
         await asyncio.wait([self._reader, self._printer])
 
-    def _fail(self, reason: str, stuck: Envelope | None = None) -> None:
+    def end(self, reason: str, stuck: Envelope | None = None) -> None:
         if self.death:
             return
         self.death = WorkerDied(reason, () if stuck else None)
@@ -146,26 +156,19 @@ class Process:
             while (line := await replies.readline()).endswith(b"\n"):
                 envelope = _envelopes.decode(line)
                 if envelope.stuck is not None:
-                    self._fail("a tactic would not stop", envelope)
+                    self.end("a tactic would not stop", envelope)
                 elif listener := self._listeners.get(envelope.id):
                     listener(envelope)
         except ValueError:
-            self._fail(f"it sent a reply that is malformed or over {REPLY_LIMIT >> 20} MB")
+            self.end(f"it sent a reply that is malformed or over {REPLY_LIMIT >> 20} MB")
         status = await self.child.wait()
         await self._printer
         # The sandbox passes a signal on as a shell would.
         number = -status if status < 0 else status - 128
         cause = signal.strsignal(number) if 0 < number < signal.NSIG else f"exit status {status}"
-        self._fail(f"{cause}. {self._output.decode(errors='replace')}".strip(". \n"))
+        self.end(f"{cause}. {self._output.decode(errors='replace')}".strip(". \n"))
 
     async def _keep_output(self) -> None:
         assert self.child.stdout
         while chunk := await self.child.stdout.read(1 << 16):
             self._output = (self._output + chunk)[-600:]
-
-    async def _watch_memory(self, limit: int) -> None:
-        while not self.death:
-            room = limit - self.memory()
-            if room < 0:
-                self._fail(f"it passed the limit of {limit / 2**30:.3g} GB, which --memory raises")
-            await asyncio.sleep(min(max(room / _FASTEST_GROWTH, 0.005), 0.5))

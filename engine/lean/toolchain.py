@@ -3,16 +3,17 @@
 import os
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from proofgrove.engine import programs
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.folders import nearest
 from proofgrove.engine.host import Host
-from proofgrove.engine.lean import conda
+from proofgrove.engine.lean import conda, elan
 
 TESTED_VERSIONS = ("4.33.0",)
+PIN_FILE = "lean-toolchain"
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,20 @@ class Toolchain:
     prefix: Path
     version: str
     origin: str
+    variables: tuple[tuple[str, str], ...] = ()
+    """What elan would add to the environment of the toolchain's programs."""
+
+    def last_build(self) -> float:
+        """Changes when the toolchain is installed again, or a linked one is built again."""
+        files = self.program("lean"), self.prefix / "lib" / "lean" / "Init.olean"
+        return max((file.stat().st_mtime for file in files if file.exists()), default=0)
 
     def program(self, name: str) -> Path:
         return self.prefix / "bin" / name
 
     def environment(self) -> dict[str, str]:
         """Puts the toolchain first, so that Lake finds its C compiler and not elan's proxies."""
-        return _prepend(dict(os.environ), "PATH", self.prefix / "bin")
+        return _prepend({**os.environ, **dict(self.variables)}, "PATH", self.prefix / "bin")
 
     def worker_environment(self) -> dict[str, str]:
         environment = self.environment()
@@ -53,9 +61,9 @@ class Pin:
 
 
 def find_pin(folder: Path) -> Pin | None:
-    file = nearest(folder, "lean-toolchain")
+    file = nearest(folder, PIN_FILE)
     name = file.read_text("utf-8-sig", errors="replace").strip() if file else ""
-    return Pin(file, name) if file and name else None
+    return Pin(file, name.splitlines()[0].strip()) if file and name else None
 
 
 def _release(version: str) -> str:
@@ -70,30 +78,37 @@ def _at(prefix: Path, origin: str) -> Toolchain | None:
     return Toolchain(prefix, version[1], origin) if version else None
 
 
-async def _describe(command: list[str | Path], origin: str) -> Toolchain | None:
-    """Lean takes as long to start as a small file takes to check, so only a proxy is asked."""
-    program = Path(command[0]).resolve()
+def _from_elan(name: str, origin: str) -> Toolchain | None:
+    for folder in elan.installed(name):
+        if toolchain := _at(folder.resolve(), origin):
+            return replace(toolchain, variables=elan.variables(folder))
+    return None
+
+
+async def _describe(lean: Path, origin: str) -> Toolchain | None:
+    """Lean takes as long to start as a small file takes to check, so only a wrapper is asked."""
+    program = lean.resolve()
     if (direct := _at(program.parent.parent, origin)) and direct.program("lean") == program:
         return direct
-    # From the root folder, no project's pin can make elan download anything.
-    found = await programs.run([*command, "--print-prefix"], folder=Path("/"))
-    return _at(Path(found.output.strip()), origin) if found.status == 0 else None
+    if not elan.is_proxy(lean):
+        found = await programs.run(
+            [lean, "--print-prefix"], folder=Path("/"), environment=elan.disabled()
+        )
+        if found.status == 0:
+            return _at(Path(found.output.strip()), origin)
+    return _from_elan(elan.default_name(), origin)
 
 
 async def _installed(pin: Pin | None, version: str) -> Toolchain | None:
     """The pinned toolchain if elan has it, else the best other Lean on this machine."""
-    elan = shutil.which("elan")
-    # A pin is the project's text: elan would take a path in it as a program to run.
-    if pin and elan and re.fullmatch(r"(\w[\w.-]*/[\w.-]+:)?\w[\w.-]*", pin.name):
-        pinned = await _describe([elan, "run", pin.name, "lean"], "elan")
-        if pinned:
-            return pinned
+    if pin and (pinned := _from_elan(pin.name, "elan")):
+        return pinned
     lean = shutil.which("lean")
-    on_path = await _describe([lean], "PATH") if lean else None
+    on_path = await _describe(Path(lean).absolute(), "PATH") if lean else None
     if on_path and (not pin or on_path.version == pin.version):
         return on_path
     cached = conda.installed_lean(version)
-    return await _describe([cached], "conda-forge") if cached else on_path
+    return await _describe(cached, "conda-forge") if cached else on_path
 
 
 async def find_toolchain(folder: Path, host: Host, *, any_lean: bool, install: bool) -> Toolchain:
@@ -105,7 +120,7 @@ async def find_toolchain(folder: Path, host: Host, *, any_lean: bool, install: b
         question = f"No Lean was found. Install Lean {wanted} from conda-forge into your cache?"
         if install or await host.confirm(question):
             host.notice(f"Installing Lean {wanted} from conda-forge.")
-            toolchain = await _describe([await conda.install_lean(wanted)], "conda-forge")
+            toolchain = await _describe(await conda.install_lean(wanted), "conda-forge")
     if toolchain is None:
         raise ProofgroveError(
             f"Lean {wanted} is not installed.",

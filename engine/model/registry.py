@@ -10,6 +10,9 @@ import psutil
 
 from proofgrove.engine.folders import state_folder
 
+_CLOCK_SLACK_SECONDS = 5
+"""psutil shifts a process's start time when the system's clock is adjusted."""
+
 
 class RunningServer(msgspec.Struct, frozen=True):
     url: str
@@ -29,7 +32,8 @@ def running_server() -> RunningServer | None:
     with contextlib.suppress(OSError, msgspec.MsgspecError, psutil.Error):
         server = msgspec.json.decode(_file().read_bytes(), type=RunningServer)
         process = psutil.Process(server.process)
-        if process.create_time() == server.started and process.status() != psutil.STATUS_ZOMBIE:
+        is_same = abs(process.create_time() - server.started) <= _CLOCK_SLACK_SECONDS
+        if is_same and process.status() != psutil.STATUS_ZOMBIE:
             return server
     return None
 

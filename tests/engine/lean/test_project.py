@@ -1,13 +1,9 @@
-"""Lake projects, and the choice of toolchain."""
-
-import os
-import subprocess
+"""Lake projects."""
 
 import pytest
 
-from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.lean.toolchain import find_toolchain
-from tests.support import QuietHost, processes_in, proofgrove
+from tests.engine.lean.projects import contents, lake
+from tests.support import processes_in, proofgrove
 
 
 @pytest.fixture
@@ -40,13 +36,8 @@ def project(lean_file, tmp_path, toolchain):
 
 @pytest.fixture
 def built(project, toolchain):
-    lake = [toolchain.program("lake"), "build"]
-    subprocess.run(lake, cwd=project, env=toolchain.environment(), check=True, capture_output=True)
+    lake(toolchain, project, "build")
     return project
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def test_nothing_is_built_unasked(project):
@@ -112,36 +103,3 @@ def test_a_missing_import_is_named(built, lean_file):
     )
     assert ran.status == 2
     assert "Gone" in ran.errors
-
-
-@pytest.fixture
-def lean_on_path(toolchain, monkeypatch):
-    monkeypatch.setenv("PATH", str(toolchain.prefix / "bin"))
-
-
-async def test_another_lean_is_used_only_on_request_and_says_so(lean_on_path, tmp_path):
-    (tmp_path / "lean-toolchain").write_text("leanprover/lean4:v4.9.0\r\n")
-    host = QuietHost()
-    with pytest.raises(ProofgroveError, match="elan toolchain install leanprover/lean4:v4"):
-        await find_toolchain(tmp_path, host, any_lean=False, install=False)
-    found = await find_toolchain(tmp_path, host, any_lean=True, install=False)
-    assert host.notices[0].endswith(f"Checking with Lean {found.version} instead.")
-
-
-async def test_elan_is_asked_for_the_pin(toolchain, tmp_path, monkeypatch):
-    elan = tmp_path / "elan"
-    elan.write_text(f'#!/bin/sh\n[ "$1 $2 $3" = "run my-lean lean" ] && echo {toolchain.prefix}\n')
-    elan.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    (tmp_path / "lean-toolchain").write_text("my-lean\n")
-    found = await find_toolchain(tmp_path, QuietHost(), any_lean=False, install=False)
-    assert (found.origin, found.prefix) == ("elan", toolchain.prefix)
-
-
-async def test_lean_is_not_installed_without_consent(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    host = QuietHost(answer=False)
-    with pytest.raises(ProofgroveError, match="is not installed"):
-        await find_toolchain(tmp_path, host, any_lean=False, install=False)
-    assert "conda-forge" in host.questions[0]
