@@ -117,9 +117,14 @@ def build_parser() -> tuple[argparse.ArgumentParser, list[str]]:
     fill.add_argument("--hole", type=_positive(int), metavar="N", help="only the Nth sorry")
     fill.add_argument("--line", type=_positive(int), metavar="L", help="only sorries on line L")
     fill.add_argument("--decl", metavar="NAME", help="only sorries in this declaration")
-    fill.add_argument("--total-time", type=_positive(float), metavar="S", help="seconds in all")
     fill.add_argument(
-        "--conditional", action="store_true", help="also write proofs that cite unproved lemmas"
+        "--total-time",
+        type=_positive(float),
+        metavar="S",
+        help="seconds in all, shared among the sorries",
+    )
+    fill.add_argument(
+        "--conditional", action="store_true", help="also write what cites unproved lemmas"
     )
 
     fill.add_argument(

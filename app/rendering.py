@@ -39,6 +39,10 @@ def explanation(outcome: Outcome) -> str:
     return outcome.reason
 
 
+def remaining_errors(outcome: Outcome) -> str:
+    return "\n".join(f"An error remains: {error}" for error in outcome.errors)
+
+
 def diff_lines(name: str, before: Source, after: Source) -> list[str]:
     old, new = (source.text.removesuffix("\n").split("\n") for source in (before, after))
     return list(difflib.unified_diff(old, new, name, name, n=2, lineterm=""))

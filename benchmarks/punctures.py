@@ -17,13 +17,13 @@ from pathlib import Path
 
 from proofgrove.engine.bench.problems import Problem, Unit, draw, theorems_of
 from proofgrove.engine.document import Document
-from proofgrove.engine.edit.disk import lean_files
 from proofgrove.engine.edit.layout import indent_of
 from proofgrove.engine.edit.source import Edit, Source
 from proofgrove.engine.gate import WholeFileCheck
 from proofgrove.engine.host import Unattended
 from proofgrove.engine.outline import blank_comments
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.survey import lean_files
 from proofgrove.engine.trial import try_tactic
 from proofgrove.engine.workspace import Workspace
 

@@ -14,7 +14,7 @@ from proofgrove.engine import events
 from proofgrove.engine.bell import Bell
 from proofgrove.engine.document import Document, Hole
 from proofgrove.engine.edit.source import Source
-from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.failures import explained
 from proofgrove.engine.history import History
 from proofgrove.engine.job import Job
 from proofgrove.engine.lean.keeper import ImportsChanged
@@ -76,6 +76,8 @@ class OpenFile:
     """The text that the tickets belong to."""
     tickets: list[Ticket] = field(default_factory=list)
     errors: list[Fault] = field(default_factory=list)
+    unread: list[str] | None = None
+    """Messages about the sorries that are no holes, once the whole text has been checked."""
     error_checks: int = 0
     """How many are under way."""
     last_used: float = 0.0
@@ -141,24 +143,30 @@ class Desk:
             if source != file.source:
                 file.document.source = source
                 holes = await file.document.holes()
-                file.source, file.errors = source, []
+                file.source, file.errors, file.unread = source, [], None
                 file.adopt(holes, keep=file.document.worker is worker)
                 self._changed(file)
         return file
 
     async def find_errors(self, file: OpenFile) -> None:
         """It takes as long as plain `lean` does, so no search or write waits for it."""
-        if file.document and (source := file.source):
-            file.error_checks += 1
-            try:
-                errors = await file.document.errors(source)
-            except ImportsChanged:
-                return  # A newer text is being loaded.
-            finally:
-                file.error_checks -= 1
-            if source is file.source:
-                file.errors = errors
-                self._changed(file)
+        if not (file.document and (source := file.source)):
+            return
+        holes = [ticket.hole for ticket in file.tickets]
+        file.error_checks += 1
+        try:
+            errors = await file.document.errors(source)
+            # A write or a load may have moved the document on. A check of that text follows.
+            if source != file.document.source:
+                return
+            unread = await file.document.unread_sorries(holes)
+        except ImportsChanged:
+            return
+        finally:
+            file.error_checks -= 1
+        if source is file.source:
+            file.errors, file.unread = errors, unread
+            self._changed(file)
 
     @contextlib.asynccontextmanager
     async def using(self, file: OpenFile) -> AsyncIterator[None]:
@@ -208,16 +216,19 @@ class Desk:
             ticket.outcome = Outcome(ticket.hole, "skipped", reason=reason)
             return
         async with self._turn:
-            async with self.using(ticket.file):
-                job = self._job(ticket, settings)
-            ticket.outcome, ticket.is_searching = None, True
-            self._announce(ticket.file)
+            job = None
             try:
+                async with self.using(ticket.file):
+                    job = self._job(ticket, settings)
+                ticket.outcome, ticket.is_searching = None, True
+                self._announce(ticket.file)
                 ticket.outcome = await job.run()
-            except ProofgroveError as error:
-                ticket.outcome = Outcome(ticket.hole, "open", reason=str(error))
+            except Exception as error:
+                ticket.outcome = Outcome(ticket.hole, "open", reason=str(explained(error)))
             finally:
                 ticket.is_searching = False
+                if job and not ticket.is_gone:
+                    ticket.outcome = job.accepted or ticket.outcome
 
     def _job(self, ticket: Ticket, settings: Settings) -> Job:
         def hear(event: events.AnyEvent) -> None:

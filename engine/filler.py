@@ -1,158 +1,105 @@
-"""Fills the chosen holes of many files, one hole after another."""
+"""Fills the chosen holes of many files. What goes wrong with one file costs only that file."""
 
-import math
-import time
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field, replace
+import asyncio
+import contextlib
+from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
 
-from proofgrove.engine import events
-from proofgrove.engine.document import Document, Hole, may_have_holes
-from proofgrove.engine.edit.disk import read_source, require_writable
-from proofgrove.engine.edit.source import Source
-from proofgrove.engine.gate import Fill
-from proofgrove.engine.lean.project import FileSetup
-from proofgrove.engine.outcome import Outcome
-from proofgrove.engine.prover import Prover
+from proofgrove.engine.edit.disk import require_writable
+from proofgrove.engine.filling.file import FileFill, Run
+from proofgrove.engine.filling.report import FileReport
+from proofgrove.engine.survey import sorry_words, survey
 from proofgrove.engine.tasks import survive_one_interrupt
-from proofgrove.engine.workspace import Workspace
-from proofgrove.engine.writer import Written, write_fills
+
+_WAITING_WORKERS = 2
+"""The workers that stay loaded for a later pass, beside the one that is at work."""
 
 
-@dataclass(frozen=True)
-class Request:
-    hole: int | None = None
-    line: int | None = None
-    declaration: str | None = None
-    write: bool = False
-    conditional: bool = False
-    """Whether conditional fills are written too."""
-    skeleton: bool = False
-    """Whether an open hole gets its best partial proof."""
-    total_seconds: float = math.inf
-
-    def selects(self, hole: Hole, line: int) -> bool:
-        name = self.declaration
-        return (
-            self.hole in (None, hole.number)
-            and self.line in (None, line)
-            and (name is None or f".{hole.declaration}".endswith(f".{name}"))
-        )
-
-    @property
-    def is_selective(self) -> bool:
-        return (self.hole, self.line, self.declaration) != (None, None, None)
-
-
-@dataclass
-class Entry:
-    line: int
-    """In the file as it was read."""
-    outcome: Outcome
-    written: bool = False
-
-
-@dataclass
-class FileReport:
-    path: Path
-    before: Source
-    after: Source
-    """With the fills that were written, or would be."""
-    entries: list[Entry] = field(default_factory=list)
-    unread: list[str] = field(default_factory=list)
-    """Messages about the sorries that an error hides from Lean."""
-
-
-class Observer(Protocol):
-    def heard(self, event: events.AnyEvent) -> None: ...
-
-    def hole_ended(self, path: Path, entry: Entry) -> None:
-        """A write may yet be refused, which changes the entry."""
-
-    def file_ended(self, report: FileReport) -> None: ...
-
-
-Store = Callable[[Document, Sequence[Fill]], Awaitable[Written]]
-
-
-def files_to_fill(paths: Sequence[Path], request: Request) -> list[Path]:
-    files = [path for path in paths if may_have_holes(read_source(path))]
-    for path in files if request.write else ():
-        require_writable(path)
+def files_to_fill(run: Run, paths: Sequence[Path]) -> list[FileFill]:
+    """Those that are named, that may hold a sorry, or that are already known to fail."""
+    files, findings = [], survey(paths)
+    words = sorry_words(finding.source for finding in findings)
+    for finding in findings:
+        report = FileReport(finding.path, finding.source, finding.source)
+        has_word = words.search(finding.source.text)
+        if has_word or finding.problem or finding.path in paths:
+            with run.reporting_errors(report):
+                if finding.problem:
+                    raise finding.problem
+                run.workspace.settings_for(finding.path)
+                if has_word and run.request.write:
+                    require_writable(finding.path)
+            files.append(FileFill(run, report))
     return files
 
 
-async def set_up_all(workspace: Workspace, paths: Sequence[Path]) -> dict[Path, FileSetup]:
+async def set_up_all(run: Run, files: Sequence[FileFill]) -> None:
     """A write makes a file's importers stale, so every set-up is settled before the first."""
-    return {path: await workspace.set_up(path) for path in paths}
+    for file in files:
+        if not file.is_done:
+            with run.reporting_errors(file.report):
+                file.setup = await run.workspace.set_up(file.report.path)
+            file.is_read = file.setup is None
 
 
 class Filler:
-    def __init__(
-        self, workspace: Workspace, prover: Prover, request: Request, observer: Observer
-    ) -> None:
-        self._workspace = workspace
-        self._prover = prover
-        self._request = request
-        self._observer = observer
-        self._deadline = time.monotonic() + request.total_seconds
+    """Under a total time, it passes over the files again while holes want time and some is left."""
 
-    async def fill_files(self, paths: Sequence[Path]) -> list[FileReport]:
-        setups = await set_up_all(self._workspace, paths) if len(paths) > 1 else {}
-        return [await self.fill_file(path, read_source(path), setups.get(path)) for path in paths]
+    def __init__(self, run: Run, files: Sequence[FileFill]) -> None:
+        self._run = run
+        self._waiting = deque(files)
+        self._loaded: set[FileFill] = set()
 
-    async def fill_file(
-        self, path: Path, source: Source, setup: FileSetup | None, store: Store = write_fills
-    ) -> FileReport:
-        """If cancelled, it still reports, and writes, what the file has gained."""
-        report = FileReport(path, source, source)
-        kept: dict[Fill, Entry] = {}
-        async with await self._workspace.open(path.resolve(), source, setup) as document:
+    async def fill(self) -> None:
+        """If cancelled, it still reports, and writes, what the files have gained."""
+        async with contextlib.AsyncExitStack() as stack:
+            for file in self._waiting:
+                stack.push_async_callback(file.close)
             try:
-                await self._search(document, report, kept)
-                if not (self._request.is_selective and report.entries):
-                    report.unread = await document.unread_sorries()
+                await self._search()
             finally:
-                try:
-                    if kept and self._request.write:
-                        await survive_one_interrupt(self._write(document, report, kept, store))
-                finally:
-                    self._observer.file_ended(report)
-        return report
+                task = asyncio.current_task()
+                if not (task and task.cancelling() > 1):
+                    await survive_one_interrupt(self._finish_all())
 
-    async def _search(
-        self, document: Document, report: FileReport, kept: dict[Fill, Entry]
-    ) -> None:
-        request, added_lines = self._request, 0
-        async for hole in document.walk():
-            line = hole.start.line - added_lines
-            if request.selects(hole, line):
-                entry = Entry(line, await self._prove(document, hole))
-                report.entries.append(entry)
-                fill = entry.outcome.fill or (entry.outcome.skeleton if request.skeleton else None)
-                if fill and (request.conditional or not fill.depends_on):
-                    kept[fill] = entry
-                    document.source = report.after = fill.filled
-                    added_lines += fill.edit.text.count("\n")
-                self._observer.hole_ended(report.path, entry)
-            if hole.number == request.hole or line > (request.line or math.inf):
-                return
+    async def _search(self) -> None:
+        budget, files = self._run.budget, list(self._waiting)
+        if len(files) > 1 and not budget.is_limited:
+            await set_up_all(self._run, files)
+        claims = {file: file.claims for file in files}
+        for file in files:
+            await self._pass(file, sum(claims.values()) - claims[file])
+            claims[file] = file.claims
+        while self._waiting and budget.allows_more_turns:
+            # A file with a command too slow for the first pass may take all the time it is given.
+            files = sorted(self._waiting, key=lambda file: not file.is_read)
+            claims = {file: file.claims for file in files}
+            for file in files:
+                del claims[file]
+                if budget.allows_more_turns:
+                    await self._pass(file, sum(claims.values()))
 
-    async def _prove(self, document: Document, hole: Hole) -> Outcome:
-        seconds = min(self._prover.timeout, self._deadline - time.monotonic())
-        if seconds <= 0 and not hole.skip_reason:
-            return Outcome(hole, "open", reason="--total-time has run out")
-        return await self._prover.prove(document, hole, self._observer.heard, seconds)
+    async def _pass(self, file: FileFill, other_claims: int) -> None:
+        if not file.is_done and self._run.budget.remaining:
+            file.is_first = file is self._waiting[0]
+            await file.run_pass(other_claims)
+        self._loaded.discard(file)
+        if not file.is_done and len(self._loaded) < _WAITING_WORKERS:
+            self._loaded.add(file)
+        while self._waiting and self._waiting[0].is_done and self._may_write():
+            await survive_one_interrupt(self._finish_first())
+        if file.document and file not in self._loaded:
+            await file.document.worker.release()
 
-    async def _write(
-        self, document: Document, report: FileReport, kept: dict[Fill, Entry], store: Store
-    ) -> None:
-        self._workspace.host.status(f"Checking {document.path.name} with plain Lean before writing")
-        written = await store(document, list(kept))
-        report.before, report.after = written.before, written.after
-        for fill, entry in kept.items():
-            entry.written = fill in written.fills
-            if not entry.written:
-                reason = written.refused[fill]
-                entry.outcome = replace(entry.outcome, status="open", fill=None, reason=reason)
+    def _may_write(self) -> bool:
+        """Not before Lake has been asked about every file: see `set_up_all`."""
+        is_set_up = (file.is_done or file.setup or file.document for file in self._waiting)
+        return not self._run.request.write or all(is_set_up)
+
+    async def _finish_first(self) -> None:
+        await self._waiting.popleft().finish()
+
+    async def _finish_all(self) -> None:
+        while self._waiting:
+            await self._finish_first()

@@ -78,8 +78,11 @@ class Workspace:
         build = self.settings.build
         return await set_up(path.resolve(), within, text, toolchain, self.host, build=build)
 
+    async def worker_program(self, toolchain: Toolchain) -> Path:
+        return await build_worker(toolchain, self.host)
+
     async def start_worker(self, setup: FileSetup, source: Source) -> Worker:
-        program = await build_worker(setup.toolchain, self.host)
+        program = await self.worker_program(setup.toolchain)
         self.host.status(f"Loading {setup.path.name}")
         settings = self.settings_for(setup.path)
         memory = round(settings.memory * 2**30) or psutil.virtual_memory().total // 2

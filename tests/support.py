@@ -112,4 +112,11 @@ def screen_text(app):
 
 HARD = "theorem hard (a b c : Nat) (h : a ^ 5 + b ^ 5 = c ^ 5) : a * b = 0 := by\n  sorry\n"
 EASY = "theorem easy (n : Nat) : n ≤ n + 1 := by\n  sorry\n"
+SLOWLY = """
+def size (n : Nat) := n * n
+macro "slowly" : tactic => `(tactic| (sleep 1000; exact ⟨98765, rfl⟩))
+theorem slow : ∃ n, size n = 9754525225 := by
+  sorry
+"""
+"""Only the hint `skip; slowly` proves it, and tidying that takes a second."""
 PARTLY = HARD.replace(": a * b", ": a ≤ a + 1 ∧ a * b")

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from proofgrove.engine.bench.problems import Unit, draw, label_of, theorems_of
-from proofgrove.engine.edit.disk import lean_files
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.journal import Journal
+from proofgrove.engine.survey import lean_files
 from proofgrove.training.errands import Reading, Yield
 from proofgrove.training.examples import Example, key_of
 from proofgrove.training.folder import Figures, Plan, store_lines

@@ -10,15 +10,13 @@ from proofgrove.engine.settings import Settings
 from proofgrove.engine.workspace import Workspace
 
 
-async def _list_holes(path: Path, workspace: Workspace) -> list[Hole]:
+async def _list_sorries(path: Path, workspace: Workspace) -> tuple[list[Hole], list[str]]:
     async with await workspace.open(path, read_source(path)) as document:
         holes = await document.holes()
-        for message in await document.unread_sorries(holes):
-            workspace.host.notice(message)
-        return holes
+        return holes, await document.unread_sorries(holes)
 
 
-def _show(terminal: Terminal, path: Path, holes: list[Hole]) -> None:
+def _show(terminal: Terminal, path: Path, holes: list[Hole], *, has_unread: bool) -> None:
     from proofgrove.app.rendering import indented, plain
 
     for hole in holes:
@@ -28,15 +26,18 @@ def _show(terminal: Terminal, path: Path, holes: list[Hole]) -> None:
             terminal.show(indented("\n\n".join(hole.goals)))
         if hole.skip_reason:
             terminal.show(indented(f"({hole.skip_reason})", "dim"))
-    if not holes:
+    if not (holes or has_unread):
         terminal.show(plain(f"{path} has no sorry."))
 
 
 def run(arguments: Namespace, settings: Settings) -> int:
     with Terminal() as terminal:
-        holes = run_until_signal(_list_holes(arguments.path, Workspace(settings, terminal)))
+        workspace = Workspace(settings, terminal)
+        holes, unread = run_until_signal(_list_sorries(arguments.path, workspace))
+        for message in unread:
+            terminal.notice(message)
         if not arguments.json:
-            _show(terminal, arguments.path, holes)
+            _show(terminal, arguments.path, holes, has_unread=bool(unread))
             return 0
         for hole in holes:
             terminal.record(

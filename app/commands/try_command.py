@@ -43,11 +43,13 @@ async def _try(arguments: Namespace, workspace: Workspace) -> Outcome:
 
 
 def _show(terminal: Terminal, path: Path, outcome: Outcome, is_written: bool) -> None:
-    from proofgrove.app.rendering import badge, diff, explanation, indented, plain
+    from proofgrove.app.rendering import badge, diff, explanation, indented, plain, remaining_errors
 
     terminal.show(badge(outcome.status) + plain(f"  {outcome.hole.declaration}"))
     if text := explanation(outcome):
         terminal.show(indented(text))
+    if errors := remaining_errors(outcome):
+        terminal.show(indented(errors, "red"))
     if outcome.goals and not outcome.reason.startswith("unsolved goals"):
         terminal.show(plain("Left to prove:\n") + indented("\n\n".join(outcome.goals)))
     if outcome.fill:
@@ -63,9 +65,10 @@ def run(arguments: Namespace, settings: Settings) -> int:
                 status=outcome.status,
                 proof=outcome.proof,
                 depends_on=outcome.depends_on,
+                errors=outcome.errors,
                 goals=outcome.goals,
                 error=outcome.reason or None,
             )
         else:
             _show(terminal, arguments.path, outcome, arguments.write)
-    return 0 if outcome.fill else 1
+    return 0 if outcome.is_success else 1

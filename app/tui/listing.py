@@ -1,6 +1,6 @@
 """The files and their sorries, as the lines of the sidebar."""
 
-import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,9 +9,8 @@ from textual.content import Content
 from proofgrove.app.tui.components.inspector import text
 from proofgrove.app.tui.viewer import badge
 from proofgrove.engine.desk import Desk, Ticket
-from proofgrove.engine.document import may_have_holes
-from proofgrove.engine.edit.disk import lean_files, read_source
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.survey import Finding, sorry_words, survey
 
 Item = Path | Ticket
 
@@ -19,39 +18,52 @@ Item = Path | Ticket
 def _mark(ticket: Ticket) -> Content:
     if ticket.is_busy:
         return text("◐", "bold $text-accent") if ticket.is_searching else text("…", "$text-muted")
+    if ticket.outcome and ticket.outcome.errors:
+        return text("!", "bold $text-error")
     if ticket.outcome or ticket.hole.skip_reason:
         return badge(ticket.outcome.status if ticket.outcome else "skipped", word=False)
     return text("○", "$text-muted")
 
 
 class Listing:
-    """In a folder, only the files that mention a sorry are listed. Paths are resolved."""
+    """In a folder, only the files that may hold a sorry are listed. Paths are resolved."""
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
-        files = [path.resolve() for path in lean_files([root])]
-        self.folders = {path.parent for path in files}
-        self.paths = {self.root} if root.is_file() else set(filter(self._has_holes, files))
         self.problems: dict[Path, ProofgroveError] = {}
+        self.paths: set[Path] = set()
+        self.folders: set[Path] = set()
+        findings = survey([root])
+        self._words = sorry_words(finding.source for finding in findings)
+        for finding in findings:
+            path = Path(os.path.realpath(finding.path))
+            if finding.problem and path == self.root:
+                raise finding.problem
+            if os.path.isdir(path.parent):
+                self.folders.add(path.parent)
+            self._consider(path, finding)
 
     def admits(self, path: Path) -> bool:
         """Lists a file that has just been saved, if it belongs here."""
-        if self.root.is_dir() and not path.name.startswith(".") and self._has_holes(path):
-            self.paths.add(path)
+        is_new = path not in self.paths and not path.name.startswith(".")
+        if is_new and self.root.is_dir() and os.path.isfile(path):
+            self._consider(path, *survey([path]))
         return path in self.paths
 
-    @staticmethod
-    def _has_holes(path: Path) -> bool:
-        with contextlib.suppress(ProofgroveError):
-            return may_have_holes(read_source(path))
-        return path.exists()
+    def _consider(self, path: Path, finding: Finding) -> None:
+        """A file that cannot be read may hold a sorry, and is listed with its problem."""
+        if finding.problem:
+            self.problems[path] = finding.problem
+        if finding.problem or path == self.root or self._words.search(finding.source.text):
+            self.paths.add(path)
 
     def lines(self, desk: Desk) -> Iterator[tuple[Item, Content]]:
         for path in sorted(self.paths):
             file = desk.files.get(path)
             name = path.relative_to(self.root) if self.root in path.parents else Path(path.name)
             folder = f" {name.parent}" if name.parent.parts else ""
-            mark = "!" if path in self.problems else "▾" if file and file.source else "▹"
+            is_flawed = path in self.problems or (file and file.unread)
+            mark = "!" if is_flawed else "▾" if file and file.source else "▹"
             yield path, text(f"{mark} {name.stem}", "bold") + text(folder, "$text-muted")
             for ticket in file.tickets if file else ():
                 hole = ticket.hole

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Self
 
-from proofgrove.engine.edit.disk import lean_files, read_source
+from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.outline import outline
+from proofgrove.engine.survey import lean_files
 
 Split = Literal["tune", "test", "all"]
 

@@ -11,10 +11,11 @@ from typing import Literal
 import msgspec
 
 from proofgrove.engine.bench.problems import Problem, Split, Unit
-from proofgrove.engine.edit.disk import lean_files, read_source
+from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.model.mending import modernised
 from proofgrove.engine.outline import outline
+from proofgrove.engine.survey import lean_files
 
 _GROUP = 16
 _OPENS = re.compile(r"^open ((?:(?!scoped |in\b)[\w.]+ ?)+)$", re.MULTILINE)

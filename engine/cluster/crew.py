@@ -54,6 +54,10 @@ class Crew:
         self._muster = muster
         self._homes: dict[str | None, Machine] = {}
 
+    @property
+    def size(self) -> int:
+        return len(self._muster())
+
     async def run(self, errands: Iterable[Errand[T]], *, searching: bool) -> AsyncGenerator[T]:
         """Results come as they are ready. A `searching` errand has all of a machine's cores."""
         waiting, machines = deque(errands), list(self._muster())

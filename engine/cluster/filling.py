@@ -1,32 +1,27 @@
 """Fills a project's files on a cluster. The nodes search and check, and this machine writes."""
 
 import contextlib
+import math
+import socket
 import time
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from proofgrove.engine import events
 from proofgrove.engine.cluster.crew import Crew
 from proofgrove.engine.cluster.site import Site
-from proofgrove.engine.edit.disk import read_source, replace_source
+from proofgrove.engine.edit.disk import replace_source
 from proofgrove.engine.edit.source import Source
-from proofgrove.engine.filler import Entry, FileReport, Filler, Observer, Request
+from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.filler import Filler, set_up_all
+from proofgrove.engine.filling.budget import Budget, untried_claims
+from proofgrove.engine.filling.file import FileFill, Run
+from proofgrove.engine.filling.report import FileReport, Observer, unreached
+from proofgrove.engine.filling.request import Request
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.outcome import Outcome
-from proofgrove.engine.prover import Prover
+from proofgrove.engine.settings import Settings
 from proofgrove.engine.writer import ROUNDS, confirm_fills, keeps_changing
-
-
-class _Nobody:
-    def heard(self, event: events.AnyEvent) -> None:
-        pass
-
-    def hole_ended(self, path: Path, entry: Entry) -> None:
-        pass
-
-    def file_ended(self, report: FileReport) -> None:
-        pass
 
 
 def _detached(outcome: Outcome) -> Outcome:
@@ -41,47 +36,134 @@ class _Filling:
     path: Path
     source: Source
     setup: FileSetup
+    settings: Settings
     request: Request
     deadline: float
     """By the wall clock, which machines share."""
+    search_seconds: float
 
     @property
     def file(self) -> str:
         return str(self.setup.path)
 
     async def run(self, site: Site) -> FileReport:
-        request = replace(self.request, total_seconds=self.deadline - time.time())
-        prover = Prover(site.workspace.settings, site.roster)
-        setup = replace(self.setup, toolchain=await site.workspace.toolchain(self.setup.path))
-        report = await Filler(site.workspace, prover, request, _Nobody()).fill_file(
-            self.path,
-            self.source,
-            setup,
-            lambda document, fills: confirm_fills(document, self.source, fills),
+        threads = self.settings.threads or site.workspace.threads
+        run = Run(
+            site.workspace.under(self.settings.but(threads=threads)),
+            site.roster,
+            self.request,
+            Observer(),
+            Budget(self.deadline - time.time(), self.search_seconds),
+            read=lambda _: self.source,
+            store=lambda document, fills: confirm_fills(document, self.source, fills),
         )
+        report = FileReport(self.path, self.source, self.source)
+        with run.reporting_errors(report):
+            setup = replace(self.setup, toolchain=await run.workspace.toolchain(self.setup.path))
+            await Filler(run, [FileFill(run, report, setup)]).fill()
         for entry in report.entries:
             entry.outcome = _detached(entry.outcome)
+        node = socket.gethostname()
+        report.errors = [ProofgroveError(f"On {node}: {e.cause}", e.cure) for e in report.errors]
         return report
 
 
-async def fill_on(
-    crew: Crew, setups: Mapping[Path, FileSetup], request: Request, observer: Observer
-) -> list[FileReport]:
-    """A file that was saved in the meantime goes to its node again."""
-    deadline = time.time() + request.total_seconds
-    waiting, reports = dict(setups), []
-    for _ in range(ROUNDS):
-        errands = [_Filling(p, read_source(p), s, request, deadline) for p, s in waiting.items()]
-        async with contextlib.aclosing(crew.run(errands, searching=True)) as results:
-            async for report in results:
-                is_edited = any(entry.written for entry in report.entries)
-                if is_edited and not replace_source(report.path, report.before, report.after):
-                    continue
-                del waiting[report.path]
-                reports.append(report)
-                for entry in report.entries:
-                    observer.hole_ended(report.path, entry)
-                observer.file_ended(report)
-        if not waiting:
-            return reports
-    raise keeps_changing(next(iter(waiting)))
+def _gain(report: FileReport) -> tuple[int, int, int]:
+    outcomes = [entry.outcome for entry in report.entries]
+    proved = sum(outcome.status == "proved" for outcome in outcomes)
+    return proved, sum(outcome.status != "open" for outcome in outcomes), len(outcomes)
+
+
+class _Dispatcher:
+    """Sends a file again if it was saved meanwhile, or if more of the total time is left for it."""
+
+    def __init__(self, crew: Crew, run: Run) -> None:
+        self.ended: list[FileReport] = []
+        self._crew = crew
+        self._run = run
+        self._waiting: dict[Path, FileFill] = {}
+        self._held: dict[Path, FileReport] = {}
+        """The best result so far of each file that wants more time."""
+        self._granted: dict[Path, float] = {}
+        self._saves: dict[Path, int] = {}
+
+    async def fill(self, files: Sequence[FileFill]) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with self._run.budget.bound():
+                await set_up_all(self._run, files)
+        for file in files:
+            if file.setup:
+                self._waiting[file.report.path] = file
+            else:
+                file.report.unreached = "" if file.report.errors else unreached(file.report.path)
+                self._end(file.report)
+        try:
+            while errands := self._errands():
+                async with contextlib.aclosing(self._crew.run(errands, searching=True)) as results:
+                    async for report in results:
+                        self._receive(report)
+        finally:
+            for report in list(self._held.values()):
+                self._commit(report, may_resend=False)
+
+    def _errands(self) -> list[_Filling]:
+        run, sources = self._run, {}
+        for path, file in list(self._waiting.items()):
+            with run.reporting_errors(file.report):
+                sources[path] = run.read(path)
+            if path not in sources:
+                self._end(file.report)
+        claims = {path: untried_claims(source) or 1 for path, source in sources.items()}
+        total, size, errands = sum(claims.values()), self._crew.size, []
+        for path, source in sources.items():
+            # Where files wait for a node, half of the time is kept for loading and checking them.
+            part = min(size * claims[path] / total, 1) / 2 if len(sources) > size else 1
+            seconds = part * run.budget.remaining if run.budget.is_limited else math.inf
+            if path in self._held and seconds <= self._granted[path]:
+                continue
+            self._granted[path], setup = seconds, self._waiting[path].setup
+            assert setup
+            settings, deadline = (
+                run.workspace.settings_for(path),
+                time.time() + run.budget.remaining,
+            )
+            errands.append(_Filling(path, source, setup, settings, run.request, deadline, seconds))
+        return errands
+
+    def _receive(self, report: FileReport) -> None:
+        held = self._held.pop(report.path, None)
+        if held and held.before == report.before and _gain(held) > _gain(report):
+            report = held
+        if report.wants_time and self._run.budget.allows_more_turns:
+            self._held[report.path] = report
+        else:
+            self._commit(report, may_resend=True)
+
+    def _commit(self, report: FileReport, *, may_resend: bool) -> None:
+        run, path, errors = self._run, report.path, list(report.errors)
+        is_stored = not any(entry.written for entry in report.entries)
+        with run.reporting_errors(report):
+            is_stored = is_stored or replace_source(path, report.before, report.after)
+            if not is_stored:
+                self._saves[path] = self._saves.get(path, 0) + 1
+                if may_resend and self._saves[path] < ROUNDS:
+                    return
+                raise keeps_changing(path)
+        for error in errors:
+            run.observer.failed(path, error)
+        for entry in report.entries:
+            entry.written &= is_stored
+            run.observer.hole_ended(path, entry)
+        self._end(report)
+
+    def _end(self, report: FileReport) -> None:
+        self._waiting.pop(report.path, None)
+        self._held.pop(report.path, None)
+        self.ended.append(report)
+        self._run.observer.file_ended(report)
+
+
+async def fill_on(crew: Crew, run: Run, files: Sequence[FileFill]) -> list[FileReport]:
+    dispatcher = _Dispatcher(crew, run)
+    await dispatcher.fill(files)
+    return dispatcher.ended

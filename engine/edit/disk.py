@@ -6,36 +6,13 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.folders import real_path
 
 SIZE_LIMIT = 16 << 20
-
-
-def lean_files(paths: Iterable[Path]) -> list[Path]:
-    """Each named file, and the Lean files under each named folder, leaving out hidden folders."""
-    found: dict[Path, Path] = {}
-    for path in paths:
-        files = [path]
-        if path.is_dir():
-            files = []
-            for folder, folders, names in os.walk(path):
-                folders[:] = sorted(name for name in folders if not name.startswith("."))
-                files += [
-                    Path(folder, name)
-                    for name in sorted(names)
-                    if name.endswith(".lean") and name[0] != "." and name != "lakefile.lean"
-                ]
-            if not files:
-                raise ProofgroveError(f"{path} holds no Lean file.", "Name another folder.")
-        for file in files:
-            found.setdefault(real_path(file), file)
-    return list(found.values())
 
 
 def require_within_limit(path: Path, size: int) -> None:

@@ -35,7 +35,7 @@ def test_fill(name, tmp_path):
     assert len(ran.statuses) == len(expected)
     for status, wanted in zip(ran.statuses, expected, strict=True):
         assert status in MEANINGS.get(wanted, {wanted})
-    assert ran.status == (0 if set(ran.statuses) <= {"proved", "skipped"} else 1)
+    assert ran.status == (0 if set(ran.statuses) <= {"proved"} else 1)
     left = proofgrove("holes", path, "--json").records
     assert len(left) == len(expected) - ran.statuses.count("proved")
     assert not processes_in(tmp_path)

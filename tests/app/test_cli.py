@@ -63,12 +63,6 @@ def test_conditional_fills_are_written_only_on_request(lean_file):
     assert "sorry" not in path.read_text()
 
 
-def test_total_time_leaves_the_rest_open(lean_file):
-    ran = proofgrove("fill", lean_file(HARD + EASY), "--json", "--total-time", 2)
-    assert ran.statuses == ["open", "open"]
-    assert "--total-time" in ran.records[1]["reason"]
-
-
 def test_try_reports_what_is_left_and_spells_searches_out(lean_file):
     path = lean_file("theorem t (a b : Nat) : a + b = b + a ∧ True := by\n  sorry\n")
     [left] = proofgrove(

@@ -1,0 +1,1 @@
+"""The parts of `proofgrove fill`, which `engine/filler.py` puts together."""
