@@ -19,6 +19,7 @@ from proofgrove.app.tui.viewer import key
 from proofgrove.engine.desk import Desk, Ticket
 from proofgrove.engine.edit.disk import replace_source
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.failures import explained
 from proofgrove.engine.gate import Fill
 from proofgrove.engine.writer import Written, write_fills
 
@@ -82,9 +83,8 @@ class Editing(Debugger):
             if fill.depends_on:
                 lemmas = ", ".join(fill.depends_on)
                 warning = f"It rests on unproved {lemmas}, so the theorem may be false."
-                parts.insert(
-                    0, text(f"{warning} Lean will stop warning about it.\n", "bold $text-warning")
-                )
+                warning += "" if fill.is_skeleton else " Lean will stop warning about it."
+                parts.insert(0, text(f"{warning}\n", "bold $text-warning"))
             if not await self.push_screen_wait(
                 Page(file.path.name, Content("\n").join(parts), "Write it?")
             ):
@@ -100,8 +100,8 @@ class Editing(Debugger):
                         refusal or f"Wrote {file.path.name}. u undoes it.", is_bad=bool(refusal)
                     )
                     ticket.is_gone = not refusal
-        except ProofgroveError as error:
-            self.tell(str(error), is_bad=True)
+        except Exception as error:
+            self.tell(str(explained(error)), is_bad=True)
         await self.reload(file.path)
 
     @work

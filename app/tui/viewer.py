@@ -140,7 +140,7 @@ class Viewer(App[ProofgroveError]):
         """What stands above the row's details in the inspector."""
         if ending := self.view.ending:
             yield badge(ending.status) + text(f"  {ending.reason}")
-            if ending.depends_on:
+            if ending.proof and ending.depends_on:
                 yield text(f"It rests on unproved {', '.join(ending.depends_on)}.", "$text-warning")
             yield text(f"{ending.proof}\n" if ending.proof else "")
 

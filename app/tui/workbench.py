@@ -1,7 +1,7 @@
 """The interface on a project: its files and sorries, and their searches."""
 
 import asyncio
-import contextlib
+import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,21 +12,26 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import OptionList
 
+from proofgrove.app.rendering import remaining_errors
 from proofgrove.app.tui.components.dialogs import Choice, Page
 from proofgrove.app.tui.components.inspector import heading, text
 from proofgrove.app.tui.editing import Editing
 from proofgrove.app.tui.listing import Item, Listing
+from proofgrove.app.tui.rows import View
 from proofgrove.app.tui.viewer import key
 from proofgrove.app.tui.watching import Watcher
 from proofgrove.engine.desk import Desk, OpenFile, Ticket
 from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.failures import explained
 from proofgrove.engine.folders import LEAN_PROJECT, state_folder
 from proofgrove.engine.history import History
 from proofgrove.engine.lean.project import find_lakefile
+from proofgrove.engine.text import counted
 from proofgrove.engine.workspace import Workspace
 
 _NO_HISTORY = History()
+_NOTHING_LEFT = "No sorry is left here."
 
 
 def copy_of_examples() -> Path:
@@ -34,6 +39,20 @@ def copy_of_examples() -> Path:
     if not folder.exists():
         shutil.copytree(LEAN_PROJECT / "Examples", folder, copy_function=shutil.copyfile)
     return folder
+
+
+def _advice(file: OpenFile | None) -> str:
+    if file is None:
+        return "Enter opens the file."
+    if file.tickets:
+        return "Choose a sorry."
+    if file.unread is None:
+        return "Lean is checking the file."
+    if file.unread:
+        return "Sorries are left that cannot be searched."
+    if file.errors:
+        return f"The file has {counted(len(file.errors), 'error')}:\n{file.errors[0].message}"
+    return _NOTHING_LEFT
 
 
 class _Sorries(OptionList):
@@ -94,7 +113,7 @@ class Workbench(Editing):
             self.tell(f"Saved files will not reload by themselves: {error}.", is_bad=True)
         self.is_stale = True
         if listing.paths:
-            self._path = min(listing.paths)
+            self._path = min(listing.paths - listing.problems.keys() or listing.paths)
             await self.reload(self._path)
         if root.is_file() and (problem := listing.problems.get(listing.root)):
             self.exit(problem)
@@ -122,17 +141,23 @@ class Workbench(Editing):
 
     async def reload(self, path: Path) -> None:
         assert self.listing
+        if os.path.isdir(path):
+            return  # A folder that could not be listed.
         try:
             file = await self.desk.load(path, read_source(path))
             self.listing.problems.pop(path, None)
             self.run_worker(self._find_errors(file))
-        except ProofgroveError as error:
-            self.listing.problems[path] = error
+        except Exception as error:
+            self.listing.problems[path] = explained(error)
         self.status("")
 
     async def _find_errors(self, file: OpenFile) -> None:
-        with contextlib.suppress(ProofgroveError):
+        source = file.source
+        try:
             await self.desk.find_errors(file)
+        except Exception as error:
+            if self.listing and source is file.source:
+                self.listing.problems[file.path], self.is_stale = explained(error), True
 
     def _changed(self, _: OpenFile) -> None:
         self.is_stale = True
@@ -188,26 +213,29 @@ class Workbench(Editing):
 
     def summary(self) -> Iterator[Content]:
         ticket, problems = self.ticket, self.listing.problems if self.listing else {}
+        file = self.desk.files.get(self._path) if self._path else None
         if self._path in problems:
             yield text(f"{problems[self._path]}\n", "$text-error")
         yield from super().summary()
-        if ticket and ticket.outcome and ticket.outcome.skeleton:
+        outcome, ending = ticket.outcome if ticket else None, ticket and View(ticket.history).ending
+        is_told = ending and outcome and ending.reason == outcome.reason
+        if outcome and outcome.status == "open" and not is_told:
+            yield text(f"{outcome.reason}\n", "$text-error")
+        if outcome and outcome.errors:
+            yield text(f"{remaining_errors(outcome)}\n", "$text-error")
+        if outcome and (skeleton := outcome.skeleton):
             yield text("The best partial proof (s inserts it)", "bold $text-primary")
-            yield text(f"{ticket.outcome.skeleton.script}\n")
+            if skeleton.depends_on:
+                lemmas = ", ".join(skeleton.depends_on)
+                yield text(f"It rests on unproved {lemmas}.", "$text-warning")
+            yield text(f"{skeleton.script}\n")
         if ticket and not ticket.history.start:
             yield text("\n\n".join(ticket.hole.goals))
             yield heading(ticket.hole.skip_reason or "Enter searches for a proof.")
         elif not ticket and self.listing and self._path not in problems:
-            file = self.desk.files.get(self._path) if self._path else None
-            if file is None or file.source:
-                is_empty = not self.listing.paths or (file and not file.tickets)
-                yield text(
-                    "No sorry is left here."
-                    if is_empty
-                    else "Enter opens the file."
-                    if not file
-                    else "Choose a sorry."
-                )
+            yield text(_advice(file) if self.listing.paths else _NOTHING_LEFT)
+        for message in (file.unread or ()) if file else ():
+            yield text(f"\n{message}", "$text-warning")
 
     def status_parts(self) -> Iterator[Content]:
         if self._doing:
@@ -243,13 +271,11 @@ class Workbench(Editing):
     @work(group="queue")
     async def _queue(self, paths: list[Path]) -> None:
         """File after file, so that only one is being loaded or searched."""
+        problems = self.listing.problems if self.listing else {}
         for path in paths:
             await self.reload(path)
-            tickets = (
-                [t for t in self.desk.files[path].tickets if not t.outcome]
-                if path in self.desk.files
-                else []
-            )
+            file = None if path in problems else self.desk.files.get(path)
+            tickets = [ticket for ticket in file.tickets if not ticket.outcome] if file else []
             for ticket in tickets:
                 self.search(ticket)
             if tasks := [ticket.task for ticket in tickets if ticket.task]:

@@ -4,11 +4,18 @@ import asyncio
 import os
 from pathlib import Path
 
+import pytest
+
 from proofgrove.app.tui.abbreviations import expand
 from proofgrove.app.tui.editing import editor_command
+from proofgrove.app.tui.workbench import Workbench
 from proofgrove.engine import events
+from proofgrove.engine.configuration import Configuration
+from proofgrove.engine.folders import state_folder
+from proofgrove.engine.settings import Settings
+from proofgrove.engine.workspace import Workspace
 from tests.scripted import fenced
-from tests.support import EASY, HARD, PARTLY, eventually, of_kind, processes_in
+from tests.support import EASY, HARD, PARTLY, SLOWLY, QuietHost, eventually, of_kind, processes_in
 
 READY = "Enter searches for a proof."
 
@@ -163,6 +170,43 @@ async def test_a_project_is_queued_and_a_skeleton_inserted(workbench, lean_file,
             "A.lean",
             "B.lean",
         ]
+
+
+async def test_each_file_has_its_own_settings_and_its_own_problem(drive, lean_file, tmp_path):
+    (tmp_path / "A.lean").write_bytes(b"\xe9")
+    lean_file(f"import Not.There\n{EASY}", "B.lean")
+    lean_file(EASY, "C.lean")
+    lean_file(EASY.replace("easy", "secret"), "sub/D.lean")
+    lean_file("trace = false", "sub/proofgrove.toml")
+    workspace = Workspace(Settings(), QuietHost(), Configuration({}, pytest.fail).settings_for)
+    async with drive(Workbench(tmp_path, workspace)) as ui:
+        await ui.sees("! A", "! B", "unknown module prefix")
+        await ui.press("P")
+        await ui.sees("✓   2 easy", "✓   2 secret")
+    [trace] = (state_folder() / "traces").iterdir()
+    assert "secret" not in trace.read_text()
+
+
+async def test_a_search_stopped_during_tidying_keeps_its_proof(workbench, lean_file):
+    path = lean_file(SLOWLY)
+    async with workbench(path, hint=("skip; slowly",)) as ui:
+        await ui.sees(READY)
+        await ui.press("enter")
+        await eventually(lambda: of_kind(ui.app.history.events, events.ProofFound))
+        await ui.press("escape")
+        await ui.sees("✓ proved", "a applies")
+        await ui.press("a")
+        await eventually(lambda: "sorry" not in path.read_text())
+
+
+async def test_nothing_is_left_only_without_unseen_sorries_and_errors(workbench, lean_file):
+    path = lean_file(EASY.replace("  ", "\t"))
+    async with workbench(path) as ui:
+        await ui.sees("Sorries are left", "Test.lean:2")
+        path.write_text(EASY.replace("sorry", "exact oops"))
+        await ui.sees("The file has 1 error")
+        path.write_text(EASY.replace("sorry", "omega"))
+        await ui.sees("No sorry is left")
 
 
 async def test_with_no_argument_the_examples_are_offered(workbench, tmp_path, monkeypatch):
