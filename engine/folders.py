@@ -41,7 +41,7 @@ def real_path(path: Path) -> Path:
             finally:
                 os.close(descriptor)
             return Path(os.fsdecode(name.partition(b"\0")[0]))
-    return path.resolve()
+    return Path(os.path.realpath(path))  # It also takes a link that leads to itself.
 
 
 def digest(*identity: object) -> str:

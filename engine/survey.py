@@ -10,6 +10,7 @@ from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.failures import explained
+from proofgrove.engine.folders import real_path
 from proofgrove.engine.outline import blank_comments
 
 _SORRY_WORDS = r"[sS]orry|admit|(?<![\w.])(?:stop\b|apply\?|plausible\b|impossible .*\bby\b)"
@@ -83,13 +84,12 @@ def _read(path: Path, problem: ProofgroveError | None) -> Finding:
 
 def _found(paths: Iterable[Path]) -> list[tuple[Path, ProofgroveError | None]]:
     """Each file once, and each folder that cannot be listed or holds none, with that problem."""
-    found: dict[str, tuple[Path, ProofgroveError | None]] = {}
+    found: dict[Path, tuple[Path, ProofgroveError | None]] = {}
     for path in paths:
         findings = list(_under(path)) if os.path.isdir(path) else [(path, None)]
         empty = ProofgroveError(f"{path} holds no Lean file.", "Name another folder.")
         for finding in findings or [(path, empty)]:
-            # Unlike `Path.resolve`, this takes a link that leads to itself.
-            found.setdefault(os.path.realpath(finding[0]), finding)
+            found.setdefault(real_path(finding[0]), finding)
     return list(found.values())
 
 

@@ -10,6 +10,7 @@ from proofgrove.app.tui.components.inspector import text
 from proofgrove.app.tui.viewer import badge
 from proofgrove.engine.desk import Desk, Ticket
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.folders import real_path
 from proofgrove.engine.survey import Finding, sorry_words, survey
 
 Item = Path | Ticket
@@ -29,14 +30,14 @@ class Listing:
     """In a folder, only the files that may hold a sorry are listed. Paths are resolved."""
 
     def __init__(self, root: Path) -> None:
-        self.root = root.resolve()
+        self.root = real_path(root)
         self.problems: dict[Path, ProofgroveError] = {}
         self.paths: set[Path] = set()
         self.folders: set[Path] = set()
         findings = survey([root])
         self._words = sorry_words(finding.source for finding in findings)
         for finding in findings:
-            path = Path(os.path.realpath(finding.path))
+            path = real_path(finding.path)
             if finding.problem and path == self.root:
                 raise finding.problem
             if os.path.isdir(path.parent):
