@@ -2,6 +2,7 @@
 
 import codecs
 import fcntl
+import hashlib
 import os
 import shutil
 import stat
@@ -13,6 +14,7 @@ from proofgrove.engine.edit.source import Source
 from proofgrove.engine.errors import ProofgroveError
 
 SIZE_LIMIT = 16 << 20
+_earlier: dict[str, frozenset[str]] = {}
 
 
 def require_within_limit(path: Path, size: int) -> None:
@@ -64,6 +66,22 @@ def require_writable(path: Path) -> None:
         )
 
 
+def content_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def earlier_versions(version: str) -> frozenset[str]:
+    """The digests of the texts from which this process wrote the one whose digest is `version`."""
+    return _earlier.get(version, frozenset())
+
+
+def _record_write(before: Source, after: Source) -> None:
+    old, new = (content_digest(source.text.encode()) for source in (before, after))
+    # An undo takes a proof away again, so it leads back and not on.
+    if new not in earlier_versions(old):
+        _earlier[new] = earlier_versions(old) | {old}
+
+
 def replace_source(path: Path, expected: Source, new: Source) -> bool:
     """Atomically puts `new` in the file if it still holds `expected`, and says whether it did."""
     target = path.resolve()
@@ -79,7 +97,9 @@ def replace_source(path: Path, expected: Source, new: Source) -> bool:
             os.utime(draft)
             with suppress(PermissionError):
                 os.chown(draft, target.stat().st_uid, target.stat().st_gid)
-            return _swap(target, expected, draft)
+            if is_replaced := _swap(target, expected, draft):
+                _record_write(expected, new)
+            return is_replaced
     except OSError as error:
         raise ProofgroveError(
             f"Cannot write {path}: {error.strerror}. The file is as it was.",

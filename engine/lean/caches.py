@@ -1,7 +1,6 @@
 """Keeps what is slow to come by in a large project: premise indexes, and Lake's last answers."""
 
 import contextlib
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -20,7 +19,7 @@ def _place(kind: str, *identity: object) -> Path:
 
 def index_stem(program: Path, setup: FileSetup) -> str:
     """The start of an index's path. The worker adds a number that stands for the imports."""
-    return f"{_place('indexes', program, setup.fingerprint.compiled)}-"
+    return f"{_place('indexes', program, setup.fingerprint.stamps)}-"
 
 
 def store_index(stem: str, key: int, content: bytes) -> None:
@@ -39,5 +38,5 @@ def last_setup(path: Path, toolchain: Toolchain) -> FileSetup | None:
         content = _place("setups", path, toolchain).read_bytes()
         setup = msgspec.json.decode(content, type=FileSetup, dec_hook=lambda _, name: Path(name))
         if find_lakefile(path):
-            return replace(setup, fingerprint=setup.inputs.fingerprint())
+            return setup
     return None

@@ -20,6 +20,7 @@ from proofgrove.engine.lean.state import Lease, State
 T = TypeVar("T")
 
 _DEATHS_BORNE = 2
+_ROOM_SECONDS = 0.1
 
 
 class Declined(ProofgroveError):
@@ -52,12 +53,10 @@ class Keeper:
         self._starting = asyncio.Lock()
 
     async def is_stale(self) -> bool:
-        """Whether a compiled import or the project's settings have changed since the set-up."""
+        """Whether an import, built or not, or the project's settings changed since the set-up."""
         now = await asyncio.to_thread(self.setup.inputs.fingerprint)
-        return (now, self.setup.toolchain.last_build()) != (
-            self.setup.fingerprint,
-            self._lean_built,
-        )
+        is_lean_new = self.setup.toolchain.last_build() != self._lean_built
+        return is_lean_new or now.differs_from(self.setup.fingerprint)
 
     async def preload(self) -> None:
         """Whatever goes wrong here comes up again at the first request."""
@@ -114,10 +113,14 @@ class Keeper:
     async def _ready(self) -> Process:
         """The running process, started and loaded if need be."""
         async with self._starting:
-            if not (self._process and self._loaded and self._process.death is None):
+            # A worker that has to make room for others while it loads starts over.
+            while not (self._process and self._loaded and self._process.death is None):
                 await self.release()
                 if self._is_closed:
                     raise Declined("the file is closed")
+                if self._process and self._process.lacks_room:
+                    await asyncio.sleep(_ROOM_SECONDS)
+                    continue
                 self._loaded, self._dropped = False, []
                 start = time.monotonic()
                 self._process = await self._launch()
@@ -143,7 +146,8 @@ class Keeper:
         try:
             await _ask(process, "load", bool, fields)
         except WorkerDied as death:
-            raise self._broken(death) from death
+            if not process.evicted_bytes:
+                raise self._broken(death) from death
         except Declined as failure:
             raise ProofgroveError(
                 f"Lean cannot load the imports of {self.setup.path.name}: {failure.cause}",

@@ -71,7 +71,7 @@ class Lake:
 
         values = dict(x.split("=", 1) for x in (await self._recall(identity, ask)).splitlines())
         libraries, sources = (
-            [self.root / folder for folder in values.get(name, "").split(os.pathsep) if folder]
+            [(self.root / x).resolve() for x in values.get(name, "").split(os.pathsep) if x]
             for name in ("LEAN_PATH", "LEAN_SRC_PATH")
         )
         return libraries, sources

@@ -1,6 +1,7 @@
 """Keeps all the workers of this process, together, within the memory limit."""
 
 import asyncio
+import contextlib
 import ctypes
 import functools
 import sys
@@ -9,23 +10,24 @@ from typing import Protocol
 import psutil
 
 _FASTEST_GROWTH = 16 << 30
-"""Bytes a second. The nearer the limit is, the more often memory is read."""
+"""Bytes a second. The nearer the limit is, the more often a busy worker's memory is read."""
+_LONGEST_PAUSE = 0.5
 
 
 class Consumer(Protocol):
     memory_limit: int
     last_used: float
-
-    @property
-    def is_busy(self) -> bool: ...
+    busy: asyncio.Event
 
     def memory(self) -> int: ...
 
     def end(self, reason: str) -> None: ...
 
+    def evict(self, used: int) -> None: ...
+
 
 _used: dict[Consumer, int] = {}
-"""The running workers, each with its last reading."""
+"""The running workers, oldest first, each with its last reading."""
 
 
 async def watch(worker: Consumer) -> None:
@@ -36,9 +38,18 @@ async def watch(worker: Consumer) -> None:
             room = min(worker.memory_limit - _used[worker], _common_limit() - sum(_used.values()))
             if room < 0:
                 _make_room()
-            await asyncio.sleep(min(max(room / _FASTEST_GROWTH, 0.005), 0.5))
+            await asyncio.sleep(min(max(room / _FASTEST_GROWTH, 0.005), _LONGEST_PAUSE))
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_LONGEST_PAUSE):
+                    await worker.busy.wait()
     finally:
         _used.pop(worker, None)
+
+
+def has_room(wanted: int, own_limit: int) -> bool:
+    """Whether `wanted` bytes fit beside the busy workers. Idle ones would give way."""
+    taken = sum(used for worker, used in _used.items() if worker.busy.is_set())
+    return taken + wanted <= max(own_limit, _common_limit())
 
 
 def _common_limit() -> int:
@@ -49,18 +60,14 @@ def _common_limit() -> int:
 def _make_room() -> None:
     _used.update({worker: worker.memory() for worker in _used})
     for worker in [worker for worker, used in _used.items() if used > worker.memory_limit]:
-        _end(worker, worker.memory_limit)
-    limit = _common_limit()
-    idle = sorted((w for w in _used if not w.is_busy), key=lambda worker: worker.last_used)
-    busy = sorted((w for w in _used if w.is_busy), key=_used.__getitem__, reverse=True)
-    for worker in idle + busy:
-        if sum(_used.values()) > limit:
-            _end(worker, limit)
-
-
-def _end(worker: Consumer, limit: int) -> None:
-    del _used[worker]
-    worker.end(f"it passed the limit of {limit / 2**30:.3g} GB, which --memory raises")
+        del _used[worker]
+        limit = worker.memory_limit / 2**30
+        worker.end(f"it passed the limit of {limit:.3g} GB, which --memory raises")
+    idle = sorted((w for w in _used if not w.busy.is_set()), key=lambda worker: worker.last_used)
+    # The oldest busy worker is never evicted, so some work always goes on.
+    for worker in idle + [w for w in reversed(_used) if w.busy.is_set()]:
+        if _used[worker] and sum(_used.values()) > _common_limit():
+            worker.evict(_used.pop(worker))
 
 
 class _ResourceUsage(ctypes.Structure):

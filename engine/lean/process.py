@@ -53,6 +53,9 @@ class Process:
         self.child = child
         self.memory_limit = memory_limit
         self.last_used = time.monotonic()
+        self.busy = asyncio.Event()
+        self.evicted_bytes = 0
+        """What it held, if it was ended in the middle of a request to make room for others."""
         self._requests = requests
         self._ids = itertools.count()
         self._listeners: dict[int, Listener] = {}
@@ -104,6 +107,7 @@ class Process:
             raise self.death
         number = next(self._ids)
         self._listeners[number] = listener
+        self.busy.set()
         self.tell(op, number, **fields)
         return number
 
@@ -115,10 +119,20 @@ class Process:
     def forget(self, request: int) -> None:
         self._listeners.pop(request, None)
         self.last_used = time.monotonic()
+        if not self._listeners:
+            self.busy.clear()
+
+    def evict(self, used: int) -> None:
+        """Ends the process through no fault of any request, so that each is made again."""
+        self.evicted_bytes = used if self.busy.is_set() else 0
+        self.end("other files needed its memory", Envelope(-1, stuck=()))
 
     @property
-    def is_busy(self) -> bool:
-        return bool(self._listeners)
+    def lacks_room(self) -> bool:
+        """Whether a successor would only be evicted in its turn."""
+        return bool(self.evicted_bytes) and not memory.has_room(
+            self.evicted_bytes, self.memory_limit
+        )
 
     def memory(self) -> int:
         """Bytes in use, leaving out the mapped files of the imports."""

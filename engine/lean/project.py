@@ -18,13 +18,7 @@ from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.folders import nearest
 from proofgrove.engine.host import Host
 from proofgrove.engine.lean.arguments import Arguments, parse_arguments
-from proofgrove.engine.lean.inputs import (
-    Fingerprint,
-    Inputs,
-    build_products,
-    is_in_place,
-    module_path,
-)
+from proofgrove.engine.lean.inputs import Fingerprint, Inputs, imported_files, module_path
 from proofgrove.engine.lean.lake import Lake, open_project
 from proofgrove.engine.lean.lakefile import LAKEFILES, unescaped
 from proofgrove.engine.lean.toolchain import PIN_FILE, Toolchain
@@ -197,13 +191,12 @@ async def _complete(
     module["options"] = build.options(module["options"])
 
     oleans = {name: _first(artifacts) for name, artifacts in module["importArts"].items()}
-    is_cached = not all(is_in_place(*pair) for pair in oleans.items())
-    libraries, sources = await lake.search_paths() if is_cached else ([], lake.folders)
+    libraries, sources = await lake.search_paths() if oleans else ([], [])
     loaded = parse_arguments(build.arguments).applied_to(module)
     shared = [x if isinstance(x, str) else x["path"] for x in loaded["plugins"] + loaded["dynlibs"]]
     inputs = Inputs.of(
         [*_governing(within), *lake.settings],
-        [*build_products(oleans, libraries), *(str(lake.root / library) for library in shared)],
+        [*imported_files(oleans, libraries, sources), *(str(lake.root / x) for x in shared)],
         _searched(lake.root, [toolchain.prefix, *lake.folders]),
     )
     return FileSetup(
