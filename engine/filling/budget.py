@@ -9,6 +9,7 @@ from proofgrove.engine.edit.source import Source
 
 _SHORTEST_TURN = 0.2
 _SHORTEST_READING = 1.0
+_SHORTEST_CHECK = 30.0
 _UNTRIED_WEIGHT = 2
 """A hole that has had no turn yet also needs time to be read, and its file to be loaded."""
 
@@ -23,6 +24,8 @@ class Budget:
 
     def __init__(self, seconds: float, search_seconds: float = math.inf) -> None:
         self.deadline = time.monotonic() + seconds
+        self.check_seconds = max(seconds, _SHORTEST_CHECK) if seconds < math.inf else None
+        """For the check before a write, if the file may hold a command that never ends."""
         self.search_seconds = search_seconds
         """What searches may still take of it, if other files wait elsewhere."""
 

@@ -1,5 +1,6 @@
 """The work on one file: passes over its holes, and then one write."""
 
+import asyncio
 import contextlib
 import math
 import time
@@ -58,6 +59,7 @@ class FileFill:
         """Whether the files before it have ended, so that its holes can be reported."""
         self.is_read = bool(report.errors)
         """Whether no more holes are to be found."""
+        self._is_read_through = False
         self._run = run
         self._holes: list[Turns] = []
         self._kept: dict[Fill, Entry] = {}
@@ -163,6 +165,7 @@ class FileFill:
             renew_deadline()
         if not (request.is_selective and report.entries):
             report.unread = await document.unread_sorries()
+            self._is_read_through = True
         self.is_read = True
 
     async def _meet(self, document: Document, hole: Hole, line: int, other_claims: int) -> None:
@@ -258,7 +261,15 @@ class FileFill:
         document.workspace.host.status(
             f"Checking {document.path.name} with plain Lean before writing"
         )
-        written = await self._run.store(document, list(self._kept))
+        seconds = None if self._is_read_through else self._run.budget.check_seconds
+        try:
+            async with asyncio.timeout(seconds):
+                written = await self._run.store(document, list(self._kept))
+        except TimeoutError:
+            raise ProofgroveError(
+                f"Lean did not get through {self.report.path} in time, so nothing was written.",
+                "Mend the slow command, or raise --total-time.",
+            ) from None
         self.report.before, self.report.after = written.before, written.after
         for fill, entry in self._kept.items():
             entry.written = fill in written.fills

@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from proofgrove.app.cli import main
+from proofgrove.engine.filling import budget
 from proofgrove.engine.filling.batch import Batch
 from proofgrove.engine.folders import state_folder
 from proofgrove.engine.job import Job
@@ -118,6 +119,13 @@ def test_every_hole_of_every_file_gets_a_turn(lean_file, tmp_path):
 def test_a_file_that_the_time_does_not_reach_is_left(lean_file):
     ran = proofgrove("fill", lean_file(EASY), "--total-time", 0.001)
     assert (ran.status, "--total-time ran out" in ran.errors) == (1, True)
+
+
+def test_a_command_that_never_ends_does_not_hold_up_the_write(lean_file, monkeypatch, capsys):
+    monkeypatch.setattr(budget, "_SHORTEST_CHECK", 0)
+    path = lean_file(text := f"{EASY}#eval IO.sleep 100000000\n")
+    assert main(["fill", str(path), "--hole", "1", "--write", "--total-time", "6"]) == 2
+    assert ("nothing was written" in capsys.readouterr().err, path.read_text()) == (True, text)
 
 
 def test_an_interrupt_during_tidying_keeps_the_proof(lean_file):
