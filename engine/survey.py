@@ -13,7 +13,10 @@ from proofgrove.engine.failures import explained
 from proofgrove.engine.folders import real_path
 from proofgrove.engine.outline import blank_comments
 
-_SORRY_WORDS = r"[sS]orry|admit|(?<![\w.])(?:stop\b|apply\?|plausible\b|impossible .*\bby\b)"
+_SORRY_WORDS = (
+    r"[sS]orry|admit"
+    r"|(?<![\w.])(?:apply\?|rw\?|(?:stop|hint|plausible|slim_check|impossible .*\bby)\b)"
+)
 _SYNTAX = r"\b(?:syntax|macro|elab|notation3?|prefix|postfix|infix[lr]?)[\s:]"
 _RULES = r"\b(?:macro|elab)_rules\b"
 _ELABORATOR = r": *(?:\w+\.)*(?:Tactic|Macro|TermElab|CommandElab)\b"

@@ -17,8 +17,15 @@ import psutil
 import pytest
 
 from proofgrove.engine.cluster.crew import Crew, MachineLost, hire
+from proofgrove.engine.cluster.filling import fill_on
 from proofgrove.engine.cluster.site import Site
-from proofgrove.engine.folders import cache_folder
+from proofgrove.engine.filler import files_to_fill
+from proofgrove.engine.filling import file as filling
+from proofgrove.engine.filling.budget import Budget
+from proofgrove.engine.filling.report import Observer
+from proofgrove.engine.filling.request import Request
+from proofgrove.engine.folders import cache_folder, state_folder
+from proofgrove.engine.model.roster import Roster
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.workspace import Workspace
 from proofgrove.training.corpus import Corpus
@@ -28,7 +35,7 @@ from proofgrove.training.folder import Folder, Plan
 from proofgrove.training.recipe import load_recipe
 from proofgrove.training.reward import rewards
 from proofgrove.training.run import Run
-from tests.support import EASY, ROOT, QuietHost, proofgrove, start_proofgrove, wait_until
+from tests.support import EASY, HARD, ROOT, QuietHost, proofgrove, start_proofgrove, wait_until
 from tests.training.support import write_project
 
 
@@ -83,6 +90,9 @@ async def test_all_kinds_of_work_spread_and_a_killed_node_loses_none(cluster, tm
     wait_until(lambda: not is_running_lean(doomed))
 
     files = [lean_file(EASY, f"open/F{number}.lean") for number in range(6)]
+    files.append(lean_file(EASY.replace("easy", "secret"), "open/private/A.lean"))
+    lean_file("trace = false", "open/private/proofgrove.toml")
+    lean_file(f"import Not.There\n{EASY}", "open/Bad.lean")
     with start_proofgrove("fill", tmp_path / "open", "--write", "--json", "--ray", address) as run:
         wait_until(lambda: is_running_lean(doomed))
         kill(doomed)
@@ -93,6 +103,22 @@ async def test_all_kinds_of_work_spread_and_a_killed_node_loses_none(cluster, tm
         (str(file), "proved", True) for file in files
     ]
     assert not any("sorry" in file.read_text() for file in files)
+    assert (run.returncode, "imports of Bad.lean" in errors) == (2, True)
+    traces = "".join(trace.read_text() for trace in state_folder().glob("traces/*"))
+    assert ("F5.lean" in traces, "secret" in traces) == (True, False)
+
+
+async def test_files_that_wait_for_a_node_get_their_turn(lean_file, tmp_path):
+    lean_file(HARD, "A.lean")
+    easy = lean_file(EASY, "B.lean")
+    workspace = Workspace(Settings(timeout=1000), QuietHost())
+    await workspace.worker_program(await workspace.toolchain(tmp_path))
+    run = filling.Run(workspace, Roster(), Request(write=True), Observer(), Budget(10))
+    async with hire(workspace, None) as crew:
+        reports = await fill_on(crew, run, files_to_fill(run, [tmp_path]))
+    statuses = {r.path.name: [entry.outcome.status for entry in r.entries] for r in reports}
+    assert statuses == {"A.lean": ["open"], "B.lean": ["proved"]}
+    assert "sorry" not in easy.read_text()
 
 
 def test_a_dead_address_is_refused(lean_file):
