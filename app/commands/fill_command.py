@@ -55,7 +55,7 @@ def run(arguments: Namespace, settings: Settings) -> int:
         has_failed = any(report.errors for report in reports)
         is_unreached = any(report.unreached for report in reports)
         for report in reports if request.is_selective and has_match else ():
-            report.unread = []
+            report.unread = report.unread if report.entries else []
         progress.conclude(reports)
         if request.is_selective and not (has_match or has_failed or is_unreached):
             raise ProofgroveError(

@@ -17,6 +17,7 @@ from proofgrove.engine.filling.budget import Budget, untried_claims
 from proofgrove.engine.filling.report import Entry, FileReport, Observer, unreached
 from proofgrove.engine.filling.request import Request
 from proofgrove.engine.filling.turns import Turns
+from proofgrove.engine.filling.unread import unread_between, unread_in_file
 from proofgrove.engine.gate import Fill
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.model.roster import Roster
@@ -63,6 +64,8 @@ class FileFill:
         self._run = run
         self._holes: list[Turns] = []
         self._kept: dict[Fill, Entry] = {}
+        self._commands: dict[int, int] = {}
+        """The start of each command with a chosen hole, by its end, in the text as it was read."""
         self._announced = 0
         self._found = 0
         self._found_up_to = 0
@@ -159,14 +162,28 @@ class FileFill:
             self._found_up_to = hole.source.offset(hole.report.stop) - growth
             hole, line = replace(hole, number=self._found), report.before.place(offset).line
             if request.selects(hole, line):
+                start = hole.source.offset(hole.report.command_start) - growth
+                stop = hole.source.offset(hole.report.command_stop) - growth
+                self._commands.setdefault(stop, start)
                 await self._meet(document, hole, line, other_claims + self.claims)
             if hole.number == request.hole or line > (request.line or math.inf):
                 break
             renew_deadline()
-        if not (request.is_selective and report.entries):
-            report.unread = await document.unread_sorries()
-            self._is_read_through = True
+        await self._find_unread(document)
         self.is_read = True
+
+    async def _find_unread(self, document: Document) -> None:
+        """Those that the request chooses. If it has chosen no hole, any may be the one meant."""
+        request, report = self._run.request, self.report
+        if not (request.is_selective and report.entries):
+            report.unread = await unread_in_file(document, report.before)
+            self._is_read_through = True
+        elif request.hole is None and request.line is None:
+            report.unread = [
+                message
+                for stop, start in self._commands.items()
+                for message in await unread_between(document, report.before, start, stop)
+            ]
 
     async def _meet(self, document: Document, hole: Hole, line: int, other_claims: int) -> None:
         turns = Turns(hole, line)

@@ -100,6 +100,14 @@ def test_an_unseen_sorry_is_not_called_none(lean_file):
         assert "no sorry" not in ran.output.lower()
 
 
+def test_an_unseen_sorry_keeps_its_line_and_counts_only_if_chosen(lean_file):
+    two_steps = "def size (n : Nat) := n * n\nexample : ∃ n, size n = 9754525225 := by\n  sorry\n"
+    path = lean_file(f"{two_steps}example : True := by\n\tsorry\n{EASY}")
+    ran = proofgrove("fill", path, "--json", "--hint", "refine ⟨98765, ?_⟩\nrfl")
+    assert ("\n" in ran.records[0]["proof"], "Test.lean:5:" in ran.errors) == (True, True)
+    assert proofgrove("fill", path, "--decl", "easy").status == 0
+
+
 def test_a_named_file_is_opened_whatever_it_holds(lean_file, tmp_path):
     path = lean_file("theorem t : True := trivial")
     lean_file("trace =", "proofgrove.toml")
