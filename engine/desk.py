@@ -19,6 +19,7 @@ from proofgrove.engine.history import History
 from proofgrove.engine.job import Job
 from proofgrove.engine.lean.keeper import ImportsChanged
 from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.outcome import Outcome
 from proofgrove.engine.outline import outline
 from proofgrove.engine.prover import Prover
@@ -74,6 +75,8 @@ class OpenFile:
     document: Document | None = None
     source: Source | None = None
     """The text that the tickets belong to."""
+    worker: Worker | None = None
+    """The worker, and so the imports, that the tickets belong to."""
     tickets: list[Ticket] = field(default_factory=list)
     errors: list[Fault] = field(default_factory=list)
     unread: list[str] | None = None
@@ -135,16 +138,16 @@ class Desk:
         """Opens the file, or moves it on to another text."""
         file = self.files.setdefault(path, OpenFile(path))
         async with self.using(file):
-            worker = file.document.worker if file.document else None
             if file.document is None:
                 file.document = await self.workspace.open(path, source)
             elif await file.document.refresh_imports():
                 file.source = None
-            if source != file.source:
+            if source != file.source or file.document.worker is not file.worker:
                 file.document.source = source
                 holes = await file.document.holes()
                 file.source, file.errors, file.unread = source, [], None
-                file.adopt(holes, keep=file.document.worker is worker)
+                file.adopt(holes, keep=file.document.worker is file.worker)
+                file.worker = file.document.worker
                 self._changed(file)
         return file
 

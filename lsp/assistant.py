@@ -1,7 +1,6 @@
 """Searches on an editor's buffers, and brings what they find back as edits."""
 
 import asyncio
-import contextlib
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from weakref import WeakSet
@@ -9,18 +8,19 @@ from weakref import WeakSet
 from lsprotocol import types
 
 from proofgrove.engine import events
-from proofgrove.engine.bell import Bell
 from proofgrove.engine.desk import Desk, OpenFile, Ticket
-from proofgrove.engine.document import may_have_holes
+from proofgrove.engine.document import Document, may_have_holes
 from proofgrove.engine.edit.disk import require_within_limit
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.failures import explained
 from proofgrove.engine.gate import Fill
 from proofgrove.engine.lean.protocol import Fault
-from proofgrove.engine.text import counted
 from proofgrove.engine.workspace import Workspace
 from proofgrove.engine.writer import refit
 from proofgrove.lsp import presentation
 from proofgrove.lsp.buffer import Buffer
+from proofgrove.lsp.delivery import Delivery, NotDelivered
+from proofgrove.lsp.echo import Change
 from proofgrove.lsp.editor import Editor, is_asked_for
 from proofgrove.lsp.preferences import Preferences
 
@@ -28,8 +28,9 @@ Work = Coroutine[None, None, None]
 
 _QUIET_SECONDS = 0.5
 """How long the user must have stopped typing before Lean reads the buffer again."""
-_ECHO_SECONDS = 2.0
-_EDIT_ROUNDS = 3
+_REOPEN_SECONDS = 3.0
+"""How long a closed file keeps its searches, since editors reload by closing and opening."""
+_CHANGED = "the goal or its context has changed"
 
 
 class Assistant:
@@ -37,14 +38,14 @@ class Assistant:
         self, editor: Editor, preferences: Preferences, changed: Callable[[Buffer], None]
     ) -> None:
         self.buffers: dict[Path, Buffer] = {}
-        self.desk = Desk(
-            Workspace(preferences.settings_for(Path.cwd()), editor), self._file_changed
-        )
+        settings_for = preferences.settings_for
+        workspace = Workspace(settings_for(Path.cwd()), editor, settings_for)
+        self.desk = Desk(workspace, self._file_changed)
         self.desk.listener = self._heard
         self._editor = editor
         self._preferences = preferences
         self._changed = changed
-        self._edited = Bell()
+        self._delivery = Delivery(editor, self.buffers)
         self._followers: dict[Path, asyncio.Task[None]] = {}
         self._errands: set[asyncio.Task[None]] = set()
         self._unasked: Ticket | None = None
@@ -59,15 +60,13 @@ class Assistant:
     def update(self, buffer: Buffer) -> None:
         is_new = buffer.path not in self.buffers
         self.buffers[buffer.path] = buffer
-        self._edited.ring()
+        self._delivery.hear(buffer)
         self._changed(buffer)
         self.follow(buffer.path, delay=0 if is_new else _QUIET_SECONDS)
 
     def close(self, path: Path) -> None:
         self.buffers.pop(path, None)
-        if follower := self._followers.pop(path, None):
-            follower.cancel()
-        self.run(lambda: self.desk.close(path))
+        self.follow(path, _REOPEN_SECONDS)
 
     def reconsider(self) -> None:
         """Acts on changed preferences."""
@@ -86,25 +85,28 @@ class Assistant:
         """Loads a file with sorries once. After that Lean reads it only if someone gains by it."""
         is_asked_for.set(False)
         await asyncio.sleep(delay)
+        await self._delivery.settled(path)
         if path not in self.buffers:
+            self.run(lambda: self.desk.close(path))
             return
         file, background = self.desk.files.get(path), self._preferences.background
         has_work = file and any(ticket.is_busy or ticket.outcome for ticket in file.tickets)
-        is_due = may_have_holes(self.buffers[path].source) and (
-            background or not (file and file.source)
+        buffer = self.buffers[path]
+        is_due = may_have_holes(buffer.source) and (
+            background or not (file and file.source) or buffer.needs_lean(file)
         )
         if not (has_work or is_due):
             return
         # A first load can take a minute, so the next keystroke must not cancel it.
-        loading = asyncio.create_task(self._load_quietly(self.buffers[path]))
+        loading = asyncio.create_task(self._load_quietly(buffer))
         if (file := await asyncio.shield(loading)) and background:
             await self._search_unasked(file)
 
     async def _load_quietly(self, buffer: Buffer) -> OpenFile | None:
         try:
             return await self._load(buffer)
-        except ProofgroveError as error:
-            self._editor.log(str(error))
+        except Exception as error:
+            self._editor.log(str(explained(error)))
             return None
 
     async def _search_unasked(self, file: OpenFile) -> None:
@@ -143,8 +145,8 @@ class Assistant:
             is_asked_for.set(True)
             try:
                 await errand()
-            except ProofgroveError as error:
-                self._editor.notice(str(error), types.MessageType.Error)
+            except Exception as error:
+                self._editor.notice(str(explained(error)), types.MessageType.Error)
 
         task = asyncio.create_task(guarded())
         self._errands.add(task)
@@ -187,61 +189,80 @@ class Assistant:
         self._dismissed.add(ticket)
         ticket.stop()
 
-    async def prove(self, ticket: Ticket, kind: str | None = None, *, tells: bool = True) -> bool:
+    async def prove(
+        self, ticket: Ticket, kind: str | None = None, *, tells: bool = True
+    ) -> Fill | None:
+        """The fill that the buffer now shows, if any."""
         if ticket in self._claimed:
             await self.search(ticket, kind)
-            return False
+            return None
         self._claimed.add(ticket)
         try:
             await self.search(ticket, kind)
             outcome = ticket.outcome
             if outcome and outcome.fill and outcome.status == "proved":
-                return await self.insert(ticket, outcome.fill)
+                return await self.insert(ticket, outcome.fill, tells=tells)
         finally:
             self._claimed.remove(ticket)
         if ticket.is_gone and ticket.file.path in self.buffers:
-            self._editor.warn("The search was dropped: the goal or its context has changed.")
+            self._editor.warn(f"The search was dropped: {_CHANGED}.")
         elif outcome and tells:
             self._editor.notice(presentation.verdict(ticket))
-        return False
+        return None
 
     async def prove_all(self, buffer: Buffer) -> None:
         file = await self._load(buffer)
-        tickets = [ticket for ticket in file.tickets if not ticket.hole.skip_reason]
         self.follow(buffer.path, _QUIET_SECONDS)
-        filled = sum([await self.prove(t, tells=False) for t in tickets if not t.is_gone])
-        self._editor.notice(f"Filled {filled} of {counted(len(tickets), 'sorry')}.")
+        fills = []
+        for ticket in [ticket for ticket in file.tickets if not ticket.hole.skip_reason]:
+            try:
+                if not ticket.is_gone and (fill := await self.prove(ticket, tells=False)):
+                    fills.append(fill)
+            except Exception as error:
+                self._editor.warn(f"{ticket.hole.declaration}: {explained(error)}")
+        if buffer.path not in self.buffers:
+            return
+        # What is left is counted in the text as it is now, which the user may have added to.
+        file = await self._load(self.buffers[buffer.path])
+        async with self.desk.using(file):
+            holes = [ticket.hole for ticket in file.tickets]
+            unread = await file.document.unread_sorries(holes) if file.document else []
+        tell = self._editor.warn if any(fill.errors for fill in fills) else self._editor.notice
+        tell(presentation.summary(fills, holes, unread))
 
-    async def insert(self, ticket: Ticket, fill: Fill) -> bool:
-        """Only a fill that the gate accepted for the very text in the buffer is sent."""
+    async def insert(self, ticket: Ticket, fill: Fill, *, tells: bool = True) -> Fill | None:
+        """Sends only what the gate accepted for the buffer's very text and the present imports."""
         path = ticket.file.path
-        problem = "the buffer keeps changing, or the editor refuses the edit"
-        for _ in range(_EDIT_ROUNDS):
-            if (buffer := self.buffers.get(path)) is None:
-                return False
-            file = await self._load(buffer)
-            if ticket.is_gone or file.document is None:
-                problem = "the goal or its context has changed"
-                break
-            seconds = self.desk.workspace.settings.check_seconds
-            fitted = await refit(file.document, fill, seconds, ticket.hole)
-            if isinstance(fitted, Fault):
-                problem = f"it does not check in the changed text: {fitted.message}"
-                break
-            is_current = buffer is self.buffers.get(path) and fitted.hole.source == buffer.source
-            if is_current and await self._editor.apply(buffer, fitted.edit):
-                ticket.is_gone = True
-                await self._await_echo(buffer)
-                return True
-        self._editor.warn(f"The proof was not inserted: {problem}.")
-        return False
 
-    async def _await_echo(self, buffer: Buffer) -> None:
-        """The editor may report the change after it has confirmed it."""
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_ECHO_SECONDS):
-                while self.buffers.get(buffer.path) is buffer:
-                    await self._edited.wait()
+        async def present() -> Document:
+            """Loading drops every ticket if an import has been rebuilt."""
+            file = await self._load(await self._delivery.buffer(path))
+            if ticket.is_gone or file.document is None:
+                raise NotDelivered(_CHANGED)
+            return file.document
+
+        async def prepare() -> Change:
+            nonlocal fill
+            document = await present()
+            fitted = await refit(document, fill, document.settings.check_seconds, ticket.hole)
+            if isinstance(fitted, Fault):
+                raise NotDelivered(f"it does not check in the changed text: {fitted.message}")
+            if fitted is not fill:
+                await present()
+            fill, source = fitted, fitted.hole.source
+            return Change(source, fill.edit, source.offset(fill.hole.report.command_start))
+
+        try:
+            await self._delivery.deliver(path, prepare)
+        except NotDelivered as problem:
+            if path in self.buffers:
+                kept = "" if ticket.is_gone else " It is still offered on the sorry."
+                self._editor.warn(f"The proof was not inserted: {str(problem).rstrip('.')}.{kept}")
+            return None
+        ticket.is_gone = True
+        if fill.errors and tells:
+            self._editor.warn(presentation.with_errors("The proof was inserted.", fill.errors))
+        return fill
 
     async def watch(self, ticket: Ticket) -> None:
         if not (ticket.is_busy or ticket.job):

@@ -13,22 +13,29 @@ from proofgrove.engine.outline import blank_comments
 from proofgrove.lsp.positions import Drift, Positions
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|«[^»]*»|(?<![\w.\'])(sorry|admit)(?![\w\'!?])')
-_TOKEN_LENGTH = 5
+_OTHER_SOURCES = re.compile(r"\b(stop|sorryAx|macro|macro_rules|notation)\b")
+"""Words in whose presence a hole may be more than the word `sorry` or `admit`."""
 
 
 @dataclass(frozen=True)
 class Spot:
     start: int
+    stop: int
     ticket: Ticket | None
     """None while Lean has not yet read this version of the text."""
 
     @property
-    def stop(self) -> int:
-        return self.start + _TOKEN_LENGTH
-
-    @property
     def is_provable(self) -> bool:
         return not (self.ticket and self.ticket.hole.skip_reason)
+
+
+def _span(ticket: Ticket) -> tuple[int, int]:
+    source, report = ticket.hole.source, ticket.hole.report
+    return source.offset(report.start), source.offset(report.stop)
+
+
+def _is_word(ticket: Ticket) -> bool:
+    return ticket.hole.source.text[slice(*_span(ticket))] in ("sorry", "admit")
 
 
 @dataclass(frozen=True)
@@ -44,19 +51,44 @@ class Buffer:
         return Positions(self.source.text, self.encoding)
 
     @cached_property
-    def _guesses(self) -> list[int]:
-        return [m.start() for m in _TOKEN.finditer(blank_comments(self.source.text)) if m[1]]
+    def _code(self) -> str:
+        return blank_comments(self.source.text)
+
+    @cached_property
+    def _guesses(self) -> set[tuple[int, int]]:
+        return {match.span() for match in _TOKEN.finditer(self._code) if match[1]}
+
+    def needs_lean(self, file: OpenFile) -> bool:
+        """Whether there may be holes that no guess finds."""
+        is_guessable = all(_is_word(ticket) for ticket in file.tickets)
+        return not is_guessable or _OTHER_SOURCES.search(self._code) is not None
 
     def spots(self, file: OpenFile | None) -> list[Spot]:
-        """Lean's holes. Until it has caught up, words like them, so that no reply waits."""
+        """Lean's holes. Until it has caught up, those that the typing has left whole, and words
+        like them, so that no reply waits."""
         if file is None or file.source is None:
-            return [Spot(start, None) for start in self._guesses]
-        offsets = {file.source.offset(ticket.hole.start): ticket for ticket in file.tickets}
+            return [Spot(*span, None) for span in sorted(self._guesses)]
+        known = [Spot(*_span(ticket), ticket) for ticket in file.tickets]
         if file.source == self.source:
-            return [Spot(start, ticket) for start, ticket in offsets.items()]
+            return known
         drift = Drift(file.source.text, self.source.text)
-        moved = {drift.of(at, at + _TOKEN_LENGTH): ticket for at, ticket in offsets.items()}
-        return [Spot(start, moved.get(start)) for start in self._guesses]
+        moved = [
+            Spot(start, start + spot.stop - spot.start, spot.ticket)
+            for spot in known
+            if (start := drift.of(spot.start, spot.stop)) is not None
+        ]
+        spots = [spot for spot in moved if self._is_still_code(spot)]
+        spots += [
+            Spot(start, stop, None)
+            for start, stop in self._guesses
+            if not any(spot.start <= start < spot.stop for spot in spots)
+        ]
+        return sorted(spots, key=lambda spot: spot.start)
+
+    def _is_still_code(self, spot: Spot) -> bool:
+        if spot.ticket and _is_word(spot.ticket):
+            return (spot.start, spot.stop) in self._guesses
+        return not self._code[spot.start].isspace()
 
     def spot_at(
         self, file: OpenFile | None, where: types.Range, *, whole_line: bool
@@ -67,11 +99,14 @@ class Buffer:
         def distance(spot: Spot) -> int:
             return max(spot.start - stop, start - spot.stop, 0)
 
+        def is_on_the_line(spot: Spot) -> bool:
+            lines = self.range_of(spot)
+            return lines.start.line <= where.start.line <= lines.end.line
+
         near = [
             spot
             for spot in self.spots(file)
-            if not distance(spot)
-            or (whole_line and self.positions.position(spot.start).line == where.start.line)
+            if not distance(spot) or (whole_line and is_on_the_line(spot))
         ]
         return min(near, key=distance, default=None)
 

@@ -26,6 +26,7 @@ class Editor:
     """The engine's host."""
 
     def __init__(self, server: LanguageServer) -> None:
+        self.name = ""
         self.has_terminal = False
         self.doing = ""
         self._server = server
@@ -55,16 +56,24 @@ class Editor:
             return answer is not None and answer.title == "Yes"
         return False
 
+    @property
+    def checks_versions(self) -> bool:
+        """Whether it promises to drop an edit for another version. Neovim exempts version 0."""
+        workspace = self._server.client_capabilities.workspace
+        edits = workspace.workspace_edit if workspace else None
+        return bool(edits and edits.document_changes) and self.name != "Neovim"
+
     async def apply(self, buffer: Buffer, edit: Edit) -> bool:
-        """The editor refuses the edit if the buffer has moved on from this version."""
+        """The editor's answer, which may be wrong either way. No edit goes without its version."""
         change = types.TextEdit(buffer.positions.range(edit.start, edit.stop), edit.text)
         document = types.OptionalVersionedTextDocumentIdentifier(
             uri=buffer.uri, version=buffer.version
         )
         edits = types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, [change])])
         with contextlib.suppress(JsonRpcException):
-            request = types.ApplyWorkspaceEditParams(edits, label="Proofgrove")
-            return (await self._server.workspace_apply_edit_async(request)).applied
+            request = types.ApplyWorkspaceEditParams(edits, "Proofgrove" if edit.text else None)
+            answer = await self._server.workspace_apply_edit_async(request)
+            return bool(answer and answer.applied)
         return False
 
     def show_trace(self, path: Path) -> None:

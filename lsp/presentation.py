@@ -1,11 +1,13 @@
 """Searches and their outcomes, as actions, diagnostics and hover text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from lsprotocol import types
 
 from proofgrove.engine.desk import Ticket
+from proofgrove.engine.document import Hole
+from proofgrove.engine.gate import Fill
 from proofgrove.engine.history import NOW, History
 from proofgrove.engine.names import target_of
 from proofgrove.engine.text import counted
@@ -20,6 +22,7 @@ CANCEL = "proofgrove.cancel"
 COMMANDS = (PROVE, PROVE_ALL, ACCEPT, SKELETON, WATCH, CANCEL)
 
 _BEST_ATTEMPTS = 3
+_NOTES_SHOWN = 3
 _SEVERITIES = {
     "proved": types.DiagnosticSeverity.Information,
     "conditional": types.DiagnosticSeverity.Warning,
@@ -33,22 +36,34 @@ def _briefly(script: str) -> str:
     return line if len(line) <= 50 else f"{line[:49]}…"
 
 
+def _caveats(fill: Fill) -> str:
+    resting = f" that rests on unproved {', '.join(fill.depends_on)}" if fill.depends_on else ""
+    return f"{resting} (an error remains)" if fill.errors else resting
+
+
+def _abridged(notes: Sequence[str]) -> list[str]:
+    hidden = len(notes) - _NOTES_SHOWN
+    return [*notes[:_NOTES_SHOWN], *[f"And {hidden} more."] * (hidden > 0)]
+
+
+def with_errors(text: str, errors: Iterable[str]) -> str:
+    notes = [f"An error remains: {error}" for error in dict.fromkeys(errors)]
+    return "\n".join([text, *_abridged(notes)])
+
+
 def commands(buffer: Buffer, spot: Spot) -> Iterator[types.Command]:
     """The first is always the one that proves this sorry."""
     start = buffer.positions.position(spot.start)
     place = [buffer.uri, start.line, start.character]
     ticket = spot.ticket
     outcome = ticket.outcome if ticket else None
-    is_ready = outcome and outcome.proof and not outcome.depends_on
-    title = (
-        f"Use the proof: {_briefly(outcome.proof or '')}"
-        if outcome and is_ready
-        else "Prove this sorry"
-    )
+    fill = outcome.fill if outcome else None
+    title = "Prove this sorry"
+    if fill and not fill.depends_on:
+        title = f"Use the proof{_caveats(fill)}: {_briefly(fill.script)}"
     yield types.Command(title=title, command=PROVE, arguments=place)
-    if outcome and outcome.depends_on:
-        title = f"Use the proof that rests on unproved {', '.join(outcome.depends_on)}"
-        yield types.Command(title=title, command=ACCEPT, arguments=place)
+    if fill and fill.depends_on:
+        yield types.Command(title=f"Use the proof{_caveats(fill)}", command=ACCEPT, arguments=place)
     if ticket and ticket.is_busy:
         yield types.Command(title="Stop the search", command=CANCEL, arguments=place)
     for name, search in (("RMaxTS", "rmaxts"), ("VERITAS", "veritas")):
@@ -57,7 +72,9 @@ def commands(buffer: Buffer, spot: Spot) -> Iterator[types.Command]:
         title="Prove all sorries in the file", command=PROVE_ALL, arguments=place[:1]
     )
     if outcome and outcome.skeleton:
-        yield types.Command(title="Insert the partial skeleton", command=SKELETON, arguments=place)
+        title = f"Insert the partial skeleton{_caveats(outcome.skeleton)}"
+        command = ACCEPT if outcome.skeleton.depends_on else SKELETON
+        yield types.Command(title=title, command=command, arguments=place)
     yield types.Command(title="Watch the search in the terminal", command=WATCH, arguments=place)
 
 
@@ -67,11 +84,19 @@ def verdict(ticket: Ticket) -> str:
         if ticket.is_busy:
             return f"Searching: {progress(ticket.history)}" if ticket.is_searching else "Queued."
         return "Stopped." if ticket.history.start else "Not searched yet."
-    if outcome.depends_on:
-        return f"A proof is ready, conditional on unproved {', '.join(outcome.depends_on)}."
-    if outcome.proof:
-        return f"A proof is ready: {_briefly(outcome.proof)}"
+    if fill := outcome.fill:
+        unproved = ", ".join(fill.depends_on)
+        how = f", conditional on unproved {unproved}." if unproved else f": {_briefly(fill.script)}"
+        return with_errors(f"A proof is ready{how}", fill.errors)
     return f"{outcome.reason[:1].upper()}{outcome.reason[1:].rstrip('.')}."
+
+
+def summary(fills: Sequence[Fill], left: Sequence[Hole], unread: Sequence[str]) -> str:
+    """Of proving all sorries. The total counts those that could not be searched too."""
+    skipped = [f"Line {h.start.line} is skipped: {h.skip_reason}." for h in left if h.skip_reason]
+    total = counted(len(fills) + len(left) + len(unread), "sorry")
+    text = "\n".join([f"Filled {len(fills)} of {total}.", *_abridged([*skipped, *unread])])
+    return with_errors(text, (error for fill in fills for error in fill.errors))
 
 
 def progress(history: History) -> str:
@@ -83,10 +108,11 @@ def diagnostic(buffer: Buffer, spot: Spot) -> types.Diagnostic | None:
     outcome = spot.ticket.outcome if spot.ticket else None
     if not (spot.ticket and outcome and outcome.status in _SEVERITIES):
         return None
+    severity = types.DiagnosticSeverity.Warning if outcome.errors else _SEVERITIES[outcome.status]
     return types.Diagnostic(
         range=buffer.range_of(spot),
         message=verdict(spot.ticket),
-        severity=_SEVERITIES[outcome.status],
+        severity=severity,
         code=outcome.status,
         source="Proofgrove",
     )
@@ -113,6 +139,8 @@ def hover_text(ticket: Ticket | None) -> str:
         parts.append(_fenced(outcome.proof))
     elif outcome and outcome.skeleton:
         parts += ["The best partial proof:", _fenced(outcome.skeleton.script)]
+        if unproved := outcome.skeleton.depends_on:
+            parts += ["It rests on unproved:", _fenced("\n".join(unproved), "text")]
     elif ticket and (attempts := "\n".join(_best_attempts(ticket.history))):
         parts += ["The best attempts:", _fenced(attempts)]
     return "\n\n".join(parts)

@@ -15,6 +15,7 @@ from pygls.uris import to_fs_path
 from proofgrove.engine.desk import Ticket
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.failures import explained
 from proofgrove.engine.settings import Search
 from proofgrove.lsp import presentation
 from proofgrove.lsp.assistant import Assistant
@@ -48,7 +49,10 @@ class Server(LanguageServer):
         is_visible = editor_process is not None and psutil.pid_exists(editor_process)
         while not (is_visible and editor_process and not psutil.pid_exists(editor_process)):
             await asyncio.sleep(_PATROL_SECONDS)
-            await self.assistant.desk.release_unused(_IDLE_SECONDS)
+            try:
+                await self.assistant.desk.release_unused(_IDLE_SECONDS)
+            except Exception as error:
+                self.editor.log(str(explained(error)))
         await self.assistant.aclose()
         os._exit(1)  # A thread is blocked on the input, which someone else still holds open.
 
@@ -85,6 +89,7 @@ def _path_of(uri: str) -> Path | None:
 def initialize(ls: Server, params: types.InitializeParams) -> None:
     experimental = params.capabilities.experimental
     ls.editor.has_terminal = isinstance(experimental, dict) and "proofgroveWatch" in experimental
+    ls.editor.name = params.client_info.name if params.client_info else ""
     ls.preferences.update(params.initialization_options)
     ls.begin(params.process_id)
 
@@ -152,11 +157,17 @@ def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     return types.Hover(text, buffer.range_of(spot))
 
 
-async def _insert(assistant: Assistant, ticket: Ticket, *, skeleton: bool) -> None:
+async def _insert(assistant: Assistant, ticket: Ticket, *, accepts: bool) -> None:
+    """Only the command that `accepts` inserts what rests on something unproved."""
     outcome = ticket.outcome
-    fill = (outcome.skeleton if skeleton else outcome.fill) if outcome else None
+    fill = ((accepts and outcome.fill) or outcome.skeleton) if outcome else None
     if fill is None:
         raise ProofgroveError("There is nothing to insert here.", "Prove this sorry first.")
+    if fill.depends_on and not accepts:
+        raise ProofgroveError(
+            f"The skeleton rests on unproved {', '.join(fill.depends_on)}.",
+            "Choose the action that says so to insert it all the same.",
+        )
     await assistant.insert(ticket, fill)
 
 
@@ -183,7 +194,7 @@ async def _execute(assistant: Assistant, name: str, buffer: Buffer | None, rest:
     elif name == presentation.CANCEL:
         assistant.stop(ticket)
     else:
-        await _insert(assistant, ticket, skeleton=name == presentation.SKELETON)
+        await _insert(assistant, ticket, accepts=name == presentation.ACCEPT)
     return None
 
 

@@ -8,7 +8,12 @@ import re
 
 from tests.support import COMMAND, eventually
 
+SHOWN, DIAGNOSED = "window/showMessage", "textDocument/publishDiagnostics"
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+def answer(applied):
+    return {"result": {"applied": applied}}
 
 
 class Client:
@@ -17,29 +22,35 @@ class Client:
         self.texts = {}
         self.versions = {}
         self.heard = []
+        self.edits = []
         self.before_edit = lambda: None
+        self.on_edit = self.apply_if_current
+        """It is given the URI, the version and the replacement, and returns the response."""
         self._codec, self._width = CODECS[encoding]
         self._ids = itertools.count()
         self._answers = {}
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def running(cls, encoding="utf-16", editor_process=None, **options):
+    async def running(
+        cls, encoding="utf-16", editor_process=None, *, versioned=True, command=COMMAND, **options
+    ):
         pipe = asyncio.subprocess.PIPE
-        process = await asyncio.create_subprocess_exec(*COMMAND, "lsp", stdin=pipe, stdout=pipe)
+        process = await asyncio.create_subprocess_exec(*command, "lsp", stdin=pipe, stdout=pipe)
         client = cls(process, encoding)
         reading = asyncio.create_task(client._read())
         capabilities = {
             "general": {"positionEncodings": [encoding]},
             "window": {"workDoneProgress": True},
+            "workspace": {"workspaceEdit": {"documentChanges": versioned}},
             "experimental": {"proofgroveWatch": True},
         }
         greeting = {"capabilities": capabilities, "initializationOptions": options}
         try:
-            answer = await client.ask(
+            reply = await client.ask(
                 "initialize", processId=editor_process, rootUri=None, **greeting
             )
-            client.capabilities = answer["capabilities"]
+            client.capabilities = reply["capabilities"]
             client.tell("initialized")
             yield client
         finally:
@@ -71,38 +82,49 @@ class Client:
                 self.heard.append(message)
                 if "id" in message:
                     is_edit = message["method"] == "workspace/applyEdit"
-                    result = self._apply(message["params"]["edit"]) if is_edit else None
-                    self._send(id=message["id"], result=result)
+                    response = (
+                        self._edit(message["params"]["edit"]) if is_edit else {"result": None}
+                    )
+                    self._send(id=message["id"], **response)
 
-    def _apply(self, edit):
+    def _edit(self, edit):
         self.before_edit()
         [change] = edit["documentChanges"]
-        uri, [replacement] = change["textDocument"]["uri"], change["edits"]
-        if change["textDocument"]["version"] != self.versions[uri]:
-            return {"applied": False}
-        lines = self.texts[uri].split("\n")
-        start, end = replacement["range"]["start"], replacement["range"]["end"]
-        units = lines[start["line"]].encode(self._codec)
-        before = units[: start["character"] * self._width]
-        after = units[end["character"] * self._width :]
-        lines[start["line"]] = (
-            before.decode(self._codec) + replacement["newText"] + after.decode(self._codec)
-        )
-        self.type(uri, "\n".join(lines))
-        return {"applied": True}
+        document, [replacement] = change["textDocument"], change["edits"]
+        self.edits.append(replacement["newText"])
+        return self.on_edit(document["uri"], document["version"], replacement)
 
-    def open(self, path, text):
+    def apply_if_current(self, uri, version, replacement):
+        if is_current := version == self.versions[uri]:
+            self.type(uri, self.replaced(uri, replacement))
+        return answer(is_current)
+
+    def replaced(self, uri, replacement):
+        text, lines = self.texts[uri], self.texts[uri].split("\n")
+
+        def offset(line, character):
+            before = lines[line].encode(self._codec)[: character * self._width].decode(self._codec)
+            return len("\n".join([*lines[:line], before]))
+
+        start, end = (offset(**replacement["range"][side]) for side in ("start", "end"))
+        return text[:start] + replacement["newText"] + text[end:]
+
+    def open(self, path, text, version=1):
         uri = path.as_uri()
-        self.texts[uri], self.versions[uri] = text, 1
-        document = {"uri": uri, "languageId": "lean4", "version": 1, "text": text}
+        self.texts[uri], self.versions[uri] = text, version
+        document = {"uri": uri, "languageId": "lean4", "version": version, "text": text}
         self.tell("textDocument/didOpen", textDocument=document)
         return uri
 
-    def type(self, uri, text):
+    def type(self, uri, text, *, reports=True):
         self.texts[uri] = text
         self.versions[uri] += 1
-        document = {"uri": uri, "version": self.versions[uri]}
-        self.tell("textDocument/didChange", textDocument=document, contentChanges=[{"text": text}])
+        if reports:
+            self.report(uri)
+
+    def report(self, uri):
+        document, whole = {"uri": uri, "version": self.versions[uri]}, {"text": self.texts[uri]}
+        self.tell("textDocument/didChange", textDocument=document, contentChanges=[whole])
 
     def last_sorry(self, uri):
         *above, before = self.texts[uri].rpartition("sorry")[0].split("\n")
@@ -119,11 +141,17 @@ class Client:
             "workspace/executeCommand", command=command["command"], arguments=command["arguments"]
         )
 
+    async def prove_all(self, uri):
+        """The summary."""
+        self.heard.clear()
+        await self.ask("workspace/executeCommand", command="proofgrove.proveAll", arguments=[uri])
+        return (await self.hears(SHOWN, "Filled"))["message"]
+
     async def hover(self, uri):
-        answer = await self.ask(
+        reply = await self.ask(
             "textDocument/hover", textDocument={"uri": uri}, position=self.last_sorry(uri)
         )
-        return answer["contents"]["value"]
+        return reply["contents"]["value"]
 
     async def hears(self, method, text=""):
         """The parameters of the first such message that holds the text."""

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,10 +12,8 @@ from hypothesis import strategies as st
 
 from proofgrove.engine.trace import TraceReader
 from proofgrove.lsp.positions import Positions
-from tests.lsp.client import Client
+from tests.lsp.client import DIAGNOSED, SHOWN, Client
 from tests.support import EASY, HARD, PARTLY, eventually, processes_in
-
-SHOWN, DIAGNOSED = "window/showMessage", "textDocument/publishDiagnostics"
 
 
 @pytest.fixture
@@ -40,7 +39,7 @@ async def test_the_first_action_fills_the_unsaved_buffer(lean_file, encoding):
         assert client.capabilities["positionEncoding"] == encoding
         uri = client.open(path, text)
         await client.act(uri)
-        assert re.sub(r"by \w+", "sorry", await filled(client, uri)) == text
+        assert re.sub(r"(?<=:= ).*(?= -- end)", "sorry", await filled(client, uri)) == text
     assert path.read_text() == "-- saved"
     assert not processes_in(path.parent)
 
@@ -156,8 +155,11 @@ async def test_workers_are_bounded_and_end_with_their_files(client, tmp_path):
     await eventually(lambda: not processes_in(tmp_path))
 
 
-async def test_unsaved_and_rebuilt_imports_are_noticed(client, lean_file, tmp_path, toolchain):
-    def build(value):
+@pytest.fixture
+def build(lean_file, tmp_path, toolchain):
+    """Builds a module `Base` in which `answer` is the given value."""
+
+    def run(value):
         lean_file(f"def answer := {value}", "Base.lean")
         lake = [toolchain.program("lake"), "build", "Base"]
         subprocess.run(
@@ -165,13 +167,142 @@ async def test_unsaved_and_rebuilt_imports_are_noticed(client, lean_file, tmp_pa
         )
 
     lean_file('name = "p"\n[[lean_lib]]\nname = "Base"', "lakefile.toml")
+    return run
+
+
+USE = "import Base\nexample : answer = 2 := sorry"
+
+
+async def test_unsaved_and_rebuilt_imports_are_noticed(client, lean_file, build):
     build(1)
-    uri = client.open(lean_file("", "Use.lean"), "import Base\nexample : answer = 2 := sorry")
+    uri = client.open(lean_file("", "Use.lean"), USE)
     await client.act(uri)
     await client.hears(SHOWN, "The goal is false")
     build(2)
     await client.act(uri)
     await filled(client, uri)
+
+
+async def test_a_rebuild_just_before_the_edit_is_noticed(client, lean_file, build):
+    build(2)
+    uri = client.open(lean_file("", "Use.lean"), USE, version=0)
+    client.before_edit = lambda: build(1)
+    await client.act(uri)
+    await client.hears(SHOWN, "not inserted: the goal or its context has changed")
+    assert client.texts[uri] == USE
+
+
+async def test_the_summary_counts_sorries_that_were_not_searched(client, tmp_path):
+    text = f"{EASY}def n : Nat := sorry\ntheorem t : True := by\n\tsorry\n"
+    uri = client.open(tmp_path / "A.lean", text)
+    summary = await client.prove_all(uri)
+    assert "Filled 1 of 3 sorries.\nLine 3 is skipped: " in summary
+    assert "A.lean:5: " in summary
+
+
+def patched(patch):
+    """The server's command, with faults or delays put into it."""
+    script = f"from proofgrove.app.cli import main\n{patch}\nmain()"
+    return [sys.executable, "-c", script]
+
+
+FAULTY = """
+from proofgrove.engine.job import Job
+from proofgrove.lsp import assistant
+
+def failing(function, name_of, name):
+    def call(*arguments):
+        if name_of(*arguments) == name:
+            raise ZeroDivisionError(name)
+        return function(*arguments)
+    return call
+
+Job.run = failing(Job.run, lambda job: job.hole.declaration, "search")
+assistant.refit = failing(assistant.refit, lambda _, fill, *rest: fill.hole.declaration, "edit")
+assistant.Desk.load = failing(assistant.Desk.load, lambda _, path, source: path.stem, "Load")
+"""
+
+
+async def test_an_unexpected_error_costs_only_its_own_hole_or_file(tmp_path):
+    text = "".join(EASY.replace("easy", name) for name in ("search", "edit"))
+    text += "theorem last (p : Prop) (h : p) : p := sorry"
+    async with Client.running(command=patched(FAULTY), background=True) as client:
+        await client.act(client.open(tmp_path / "Load.lean", EASY))
+        await client.hears(SHOWN, "unexpected ZeroDivisionError")
+        uri = client.open(tmp_path / "A.lean", text)
+        await client.hears(DIAGNOSED, "unexpected ZeroDivisionError")
+        await client.hears(DIAGNOSED, '"line": 4')
+        assert "Filled 1 of 3 sorries." in await client.prove_all(uri)
+        await client.hears(SHOWN, "edit: Proofgrove met an unexpected ZeroDivisionError")
+
+
+TIDYING_FOREVER = """
+import asyncio
+from proofgrove.engine import events, job
+
+async def tidied(self, fill):
+    self._emit(events.Notice("Tidying"))
+    await asyncio.Future()
+
+job.Job._tidied = tidied
+"""
+
+
+async def test_a_proof_outlives_a_cancel_while_it_is_tidied(tmp_path):
+    async with Client.running(command=patched(TIDYING_FOREVER)) as client:
+        uri = client.open(tmp_path / "A.lean", EASY)
+        await client.act(uri)
+        await client.hears(SHOWN, "Tidying")
+        token = (await client.hears("$/progress", "Proving easy"))["token"]
+        client.tell("window/workDoneProgress/cancel", token=token)
+        await client.hears(DIAGNOSED, "A proof is ready")
+        assert client.texts[uri] == EASY
+        await client.act(uri, "Use the proof")
+        await filled(client, uri)
+
+
+FIRST_RELOAD_FAILS = """
+from proofgrove.engine.document import Document
+
+holes, workers = Document.holes, []
+
+async def failing(self):
+    if self.worker not in workers:
+        workers.append(self.worker)
+        if len(workers) == 2:
+            raise ZeroDivisionError
+    return await holes(self)
+
+Document.holes = failing
+"""
+
+
+async def test_a_proof_that_was_ready_before_a_rebuild_is_not_sent(lean_file, build):
+    build(2)
+    command = patched(FIRST_RELOAD_FAILS)
+    async with Client.running(command=command, background=True, timeout=90) as client:
+        uri = client.open(lean_file("", "Use.lean"), USE)
+        await client.hears(DIAGNOSED, "A proof is ready")
+        build(1)
+        await client.act(uri, "Use the proof")
+        await client.hears(SHOWN, "ZeroDivisionError")
+        await client.act(uri)
+        await client.hears(SHOWN, "The goal is false")
+        assert client.edits == []
+
+
+async def test_a_typo_in_the_settings_costs_only_itself(tmp_path):
+    async with Client.running(timout=1, parallel="many", trace=False) as client:
+        uri = client.open(tmp_path / "A.lean", HARD)
+        await client.act(uri, "Watch")
+        for text in ("Did you mean `timeout`?", "`parallel`", "not being recorded"):
+            await client.hears(SHOWN, text)
+        changed = {"proofgrove": {"serach": "rmaxts", "background": True}}
+        client.tell("workspace/didChangeConfiguration", settings=changed)
+        await client.hears(SHOWN, "Did you mean `search`?")
+        await client.act(uri, "Stop the search")
+        client.open(tmp_path / "B.lean", EASY)
+        await client.hears(DIAGNOSED, "A proof is ready")
 
 
 @pytest.mark.parametrize("how", ["exit", "editor dies"])
