@@ -109,3 +109,11 @@ def test_a_change_as_the_edit_arrives_costs_neither_text_nor_proof(
     assert set(second_lines) - {"  sorry", statement} == (
         {"thrfl t : 1 = 1 := by"} if was_taken_back else set()
     )
+
+
+def test_a_proof_that_does_not_fit_on_its_line_lands_whole(lean_file, neovim):
+    statement = f"theorem {'t' * 72} (𝕩 : Nat) : 𝕩 = 𝕩 := by"
+    path = lean_file(f"{statement} sorry\r\n", "Main.lean")
+    script = LATE.replace("INTERRUPT", "type_above").replace("CONDITION", "#text > 0")
+    assert neovim(script.replace("GUARDED", "true")).endswith("Filled 1 of 1 sorry.")
+    assert re.fullmatch(rf"-- typed\n{re.escape(statement)}\s+rfl\n", path.read_text())
