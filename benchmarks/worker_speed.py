@@ -19,9 +19,10 @@ import psutil
 
 from benchmarks.peers import Repl, private_megabytes, seconds_of
 from proofgrove.app.terminal import Terminal
-from proofgrove.engine.document import Document, Hole
+from proofgrove.engine.document import Document
 from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.edit.layout import hang, layouts
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.state import Limits
 from proofgrove.engine.settings import Settings
@@ -55,7 +56,7 @@ run_tac do
 
 async def bare_rate(document: Document, hole: Hole, rounds: int) -> float:
     loop = BARE_LOOP.replace("TACTICS", json.dumps(TACTICS)).replace("ROUNDS", str(rounds))
-    [edit, *_] = layouts(hole.source, hole.start, hole.report.stop, loop.strip(), is_term=False)
+    [edit, *_] = layouts(hole.spot, loop.strip())
     errors = await plain_errors(document.worker.setup, hole.source.apply(edit).text)
     for error in errors:
         if error.message.startswith("nanoseconds"):

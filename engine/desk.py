@@ -12,10 +12,11 @@ from pathlib import Path
 
 from proofgrove.engine import events
 from proofgrove.engine.bell import Bell
-from proofgrove.engine.document import Document, Hole
+from proofgrove.engine.document import Document
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.failures import explained
 from proofgrove.engine.history import History
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.job import Job
 from proofgrove.engine.lean.keeper import ImportsChanged
 from proofgrove.engine.lean.protocol import Fault

@@ -2,21 +2,26 @@
 
 import math
 import re
-from collections.abc import AsyncIterator, Sequence
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Coroutine, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from proofgrove.engine.edit.source import Source
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.lean.keeper import ImportsChanged
 from proofgrove.engine.lean.protocol import Fault, HoleReport, Place
 from proofgrove.engine.lean.state import State
+from proofgrove.engine.lean.watchdog import SlowCommand, watched
 from proofgrove.engine.lean.worker import Worker
+from proofgrove.engine.measures import with_likely_measure
 from proofgrove.engine.outline import outline
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.survey import sorry_words
 
 if TYPE_CHECKING:
     from proofgrove.engine.workspace import Workspace
+
+T = TypeVar("T")
 
 # Lean finds the holes. This only says how far into the file it has to look.
 _MENTION = re.compile("sorry|admit")
@@ -24,36 +29,6 @@ _MENTION = re.compile("sorry|admit")
 
 def may_have_holes(source: Source) -> bool:
     return _MENTION.search(source.text) is not None
-
-
-@dataclass(frozen=True, eq=False)
-class Hole:
-    number: int
-    source: Source
-    """The version of the text that its places refer to."""
-    report: HoleReport
-    state: State | None
-    """Holds every goal that the token closes; none if Lean never runs the token."""
-
-    @property
-    def start(self) -> Place:
-        return self.report.start
-
-    @property
-    def declaration(self) -> str:
-        return self.report.declaration
-
-    @property
-    def goals(self) -> tuple[str, ...]:
-        return self.report.goals
-
-    @property
-    def skip_reason(self) -> str | None:
-        if self.report.mode == "inert":
-            return "Lean does not run this sorry where it stands"
-        if self.state is None:
-            return "no goal reaches this sorry"
-        return "this sorry stands for data, not for a proof" if self.report.is_data else None
 
 
 class Document:
@@ -64,6 +39,8 @@ class Document:
         self.path = path
         self.source = source
         self.worker = worker
+        self.imports_version = 0
+        """It rises whenever the imports are loaded anew."""
         self.deadline = math.inf
         """The `time.monotonic` after which Lean reads no further."""
 
@@ -99,18 +76,35 @@ class Document:
         return await self.worker.errors(source.text, Place(1, 0), source.end)
 
     async def unread_sorries(self, known: Sequence[Hole] = ()) -> list[str]:
-        """A message for each sorry that is no hole because of an error before it, such as a tab."""
-        source, places, messages = self.source, {hole.start for hole in known}, []
+        """A message for each sorry that is no hole: an error hides it, or it is not spelled out."""
+        try:
+            found = [*await self._hidden_by_errors(known), *await self._unseen()]
+        except SlowCommand as slow:
+            return [f"{slow.cause} Sorries below it were not looked for."]
+        return [f"{self.path.name}:{line}: {message}" for line, message in sorted(found)]
+
+    async def _hidden_by_errors(self, known: Sequence[Hole]) -> list[tuple[int, str]]:
+        source, places, found = self.source, {hole.start for hole in known}, []
         for command in outline(source.text) if may_have_holes(source) else ():
-            for mention in re.finditer(r"(?<![\w.])sorry\b", command.text):
-                offset = command.start + mention.start()
-                if source.place(offset) not in places and not await self.hole_at(offset):
-                    span = source.place(command.start), source.place(offset)
-                    if faults := await self.worker.errors(source.text, *span):
-                        cause = max(faults, key=lambda fault: fault.place or span[0]).message
-                        where = f"{self.path.name}:{span[1].line}"
-                        messages.append(f"{where}: Lean does not get to this sorry: {cause}")
-        return messages
+            for mention in re.finditer(r"(?<![\w.])(sorry|admit)\b", command.text):
+                span = source.place(command.start), source.place(command.start + mention.start())
+                if span[1] in places or await self._read(span[1], span[1]):
+                    continue
+                if faults := await self._watched(self.worker.errors(source.text, *span)):
+                    cause = max(faults, key=lambda fault: fault.place or span[0]).message
+                    found.append((span[1].line, f"Lean does not get to this sorry: {cause}"))
+        return found
+
+    async def _unseen(self) -> list[tuple[int, str]]:
+        source = self.source
+        mentions = sorry_words([source]).finditer(source.text)
+        last = max((mention.start() for mention in mentions), default=0)
+        places = await self._watched(self.worker.unseen_sorries(source.text, source.place(last)))
+        words = (source.line(place.line)[place.column :].split() or [""] for place in places)
+        return [
+            (place.line, f"`{word}` leaves a sorry. Write `sorry` in its place to have it filled")
+            for place, [word, *_] in zip(places, words, strict=True)
+        ]
 
     async def refresh_imports(self) -> bool:
         """Loads the imports again if one has been rebuilt, and says whether it has."""
@@ -122,13 +116,23 @@ class Document:
         setup = await self.workspace.set_up(self.path, text=self.source.text)
         await self.worker.close()
         self.worker = await self.workspace.start_worker(setup, self.source)
+        self.imports_version += 1
 
     async def _holes_between(self, start: int, stop: int, first_number: int) -> list[Hole]:
         source = self.source
-        span = source.text, source.place(start), source.place(stop)
+        found = await self._read(source.place(start), source.place(stop))
+        return [
+            await with_likely_measure(self.worker, Hole(n, source, *pair, self.imports_version))
+            for n, pair in enumerate(found, first_number)
+        ]
+
+    async def _read(self, start: Place, stop: Place) -> list[tuple[HoleReport, State | None]]:
+        text = self.source.text
         try:
-            found = await self.worker.holes(*span)
+            return await self._watched(self.worker.holes(text, start, stop))
         except ImportsChanged:
             await self._reload()
-            found = await self.worker.holes(*span)
-        return [Hole(number, source, *pair) for number, pair in enumerate(found, first_number)]
+            return await self._watched(self.worker.holes(text, start, stop))
+
+    async def _watched(self, work: Coroutine[None, None, T]) -> T:
+        return await watched(self.worker, work, self.settings.command_seconds, self.deadline)

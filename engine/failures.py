@@ -1,8 +1,11 @@
 """Puts any exception into words for the user, so that the rest of the work can go on."""
 
+import contextlib
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 
+from proofgrove.engine import events
 from proofgrove.engine.errors import ProofgroveError
 
 
@@ -19,3 +22,14 @@ def explained(error: Exception) -> ProofgroveError:
         f"Proofgrove met an unexpected {type(error).__name__}{where}: {str(error)[:300]}",
         "Report this, with the file if you can.",
     )
+
+
+@contextlib.contextmanager
+def surviving(work: str, emit: events.Listener) -> Iterator[None]:
+    """For work that a search can do without. A broken set-up still ends the search."""
+    try:
+        yield
+    except ProofgroveError:
+        raise
+    except Exception as error:
+        emit(events.Notice(f"{work} failed, and the rest goes on. {explained(error).cause}"))

@@ -1,20 +1,24 @@
 """The only place that says "proved"."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from proofgrove.engine.document import Hole
-from proofgrove.engine.edit.layout import layouts
+from msgspec.structs import replace
+
+from proofgrove.engine.edit.layout import hang, layouts, term_layouts
 from proofgrove.engine.edit.source import Edit, Source
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.lean.keeper import Declined
 from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.project import FileSetup
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.protocol import Fault, FillReport
 from proofgrove.engine.lean.state import Result
 from proofgrove.engine.lean.worker import Worker
+from proofgrove.engine.names import WORD
 
 
 @dataclass(frozen=True)
@@ -65,25 +69,76 @@ def new_errors(
     return new
 
 
+def _objection(hole: Hole, edit: Edit, checked: FillReport) -> Fault | None:
+    errors = new_errors(hole.source, [edit], checked.errors_before, checked.errors_after)
+    if not errors or (checked.audit.fault and checked.audit.fault.kind == "signature"):
+        return checked.audit.fault
+    filled = hole.source.apply(edit)
+    offsets = [filled.offset(error.place) if error.place else edit.start for error in errors]
+    for error, offset in zip(errors, offsets, strict=True):
+        if edit.start <= offset < edit.start + len(edit.text):
+            line = max(filled.text.rfind("\n", 0, offset), edit.start)
+            words = (word for word in WORD.findall(filled.text, line, offset + 40) if word != "by")
+            return replace(error, names=tuple(itertools.islice(words, 1)))
+    if checked.audit.fault:
+        return errors[0]
+    linted = (at for error, at in zip(errors, offsets, strict=True) if error.kind == "linter")
+    names = tuple(word[0] for at in linted if (word := WORD.match(filled.text, at)))
+    return replace(errors[0], kind="context", names=names)
+
+
+async def _first_accepted(
+    worker: Worker, hole: Hole, script: str, edits: Sequence[Edit], seconds: float, skeleton: bool
+) -> Fill | Fault:
+    faults = []
+    for edit in edits:
+        checked = await worker.check(hole.source, hole.start, edit, seconds, skeleton=skeleton)
+        fault = _objection(hole, edit, checked)
+        if fault is None:
+            own = [error.headline for error in checked.errors_after if error.kind != "sorry"]
+            cited = [f"`{name}` rests on a proof that fails" for name in checked.audit.failed]
+            return Fill(hole, script, edit, checked.audit.depends, skeleton, (*own, *cited))
+        faults.append(fault)
+        # Among other goals, a script may work only once a bullet hides them.
+        if fault.kind != "shape" and not (
+            hole.report.crowded and fault.kind in ("lean", "linter", "goals")
+        ):
+            break
+    return next((fault for fault in faults if fault.kind != "shape"), faults[0])
+
+
+def _restated(hole: Hole, script: str) -> list[str]:
+    """The script after a statement of its goal, where Lean does not know all of that yet."""
+    target = hole.report.settled_target
+    if target is None:
+        return []
+    if hole.report.mode != "term":
+        return [f"show {target}\n{script}"]
+    turn = "\n  " if "\n" in script else " "
+    return [f"exact show {target} by{turn}{hang(script, 2)}"]
+
+
 async def judge(
-    worker: Worker, hole: Hole, script: str, seconds: float, *, skeleton: bool = False
+    worker: Worker,
+    hole: Hole,
+    script: str,
+    seconds: float,
+    *,
+    skeleton: bool = False,
+    as_term: bool = True,
 ) -> Fill | Fault:
     """Checks `script` in the hole's own command, in each layout until one is accepted."""
     if hole.skip_reason:
         return Fault("refused", hole.skip_reason)
-    report, source = hole.report, hole.source
     faults = []
-    for edit in layouts(source, report.start, report.stop, script, report.mode == "term"):
-        checked = await worker.check(source.text, hole.start, edit.text, seconds, skeleton=skeleton)
-        errors = new_errors(source, [edit], checked.errors_before, checked.errors_after)
-        fault = errors[0] if errors else checked.audit.fault
-        if fault is None:
-            return Fill(hole, script, edit, checked.audit.depends, skeleton)
-        faults.append(fault)
-        # Among other goals, a script may work only once a bullet hides them.
-        if fault.kind != "shape" and not (report.crowded and fault.kind in ("lean", "goals")):
-            break
-    return next((fault for fault in faults if fault.kind != "shape"), faults[0])
+    for version in (script, *_restated(hole, script)):
+        terms = term_layouts(hole.spot, version) if as_term else []
+        for edits in filter(None, (terms, layouts(hole.spot, version))):
+            verdict = await _first_accepted(worker, hole, version, edits, seconds, skeleton)
+            if isinstance(verdict, Fill) or not verdict.is_verdict:
+                return verdict
+            faults.append(verdict)
+    return min(faults, key=lambda fault: fault.kind == "shape")
 
 
 async def is_outright_proof(worker: Worker, result: Result) -> bool:

@@ -5,11 +5,14 @@ import contextlib
 from dataclasses import replace
 
 from proofgrove.engine import events, gate
+from proofgrove.engine.amending import judge_amended
 from proofgrove.engine.bell import Bell
 from proofgrove.engine.builtin.refuter import Refutation, refute
 from proofgrove.engine.clock import Clock
-from proofgrove.engine.document import Document, Hole
-from proofgrove.engine.edit.layout import clean, margin_for
+from proofgrove.engine.document import Document
+from proofgrove.engine.edit.layout import clean
+from proofgrove.engine.failures import surviving
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.lean.protocol import Fault
 from proofgrove.engine.model.redaction import Redactor
 from proofgrove.engine.model.roster import Roster, main_choice, timeout_of
@@ -30,6 +33,8 @@ _HEAD_START = 0.5
 _OUTRIGHT_SHARE = 0.2
 """The share of the timeout spent on an outright proof once a conditional one is known."""
 _OUTRIGHT_SECONDS = 10.0
+_OBJECTION_SECONDS = 5.0
+"""For finding other proofs, once a sound one has broken the text around the hole."""
 _TIDY_SECONDS = 4.0
 _AFTERWORD_SECONDS = 0.8
 """For a last check after the time has run out."""
@@ -114,9 +119,13 @@ class Job:
     async def _seek(self) -> None:
         referee, remembers = self.explorer.referee, self.settings.remember
         remembered = recall(self.hole) if remembers else None
-        if remembered and await referee.submit(remembered):
+        if remembered and await referee.submit(remembered) and referee.is_done:
             return
-        await race(self._exhaust(), self._await_proof(), self.clock.run_out())
+        await race(self._exhaust(), self._await_proof(), self._heed_gate(), self.clock.run_out())
+        if not self.is_settled:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(self.clock.remaining + _AFTERWORD_SECONDS):
+                    await referee.catch_up()
         if referee.best and not self._refutation:
             referee.best = await self._tidied(referee.best)
             if remembers:
@@ -133,20 +142,16 @@ class Job:
             self._listener(event)
 
     async def _judge(self, script: str) -> gate.Fill | Fault:
-        for version in dict.fromkeys([close_arms(script), script]):
-            verdict = await gate.judge(self._worker, self.hole, version, self.clock.limit)
-            if isinstance(verdict, gate.Fill):
-                break
-        return verdict
+        return await judge_amended(self._worker, self.hole, script, self.clock.limit)
 
     async def _tidied(self, fill: gate.Fill) -> gate.Fill:
         """The fill stays as it is unless the gate accepts a tidier one that rests on no more."""
         worker, state = self._worker, self.explorer.root.state
         tidier = Tidier(worker, state, fill.script, frozenset(fill.depends_on))
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(min(self.clock.remaining + 1, _TIDY_SECONDS)):
-                await tidier.run()
-        script = wrap(tidier.script, margin_for(self.hole.source, self.hole.start))
+        seconds = min(self.clock.remaining + 1, _TIDY_SECONDS)
+        with surviving("Tidying", self._emit):
+            await tidier.run(seconds, prefers_rfl=self.hole.report.mode == "term")
+        script = wrap(tidier.script, self.hole.spot.margin)
         if script != fill.script:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(self.clock.remaining + _AFTERWORD_SECONDS):
@@ -160,15 +165,16 @@ class Job:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_AFTERWORD_SECONDS):
                 if script:
-                    script = wrap(close_arms(script), margin_for(self.hole.source, self.hole.start))
+                    script = wrap(close_arms(script), self.hole.spot.margin)
                     verdict = await gate.judge(self._worker, self.hole, script, 60, skeleton=True)
                     return verdict if isinstance(verdict, gate.Fill) else None
         return None
 
     async def _exhaust(self) -> None:
+        await self.explorer.referee.catch_up()
         async with task_group() as group:
             group.create_task(self._search())
-            if self.settings.builtin:
+            if self.settings.builtin and not self.hole.report.is_tentative:
                 group.create_task(self._refute())
 
     async def _search(self) -> None:
@@ -179,9 +185,28 @@ class Job:
 
     async def _refute(self) -> None:
         await self.clock.reach(_HEAD_START)
-        self._refutation = await refute(self._worker, self.explorer.root.state)
+        with surviving("The search for a counterexample", self._emit):
+            self._refutation = await refute(self._worker, self.explorer.root.state)
         if self._refutation:
             self.clock.limit = 0
+
+    async def _heed_gate(self) -> None:
+        """Steers the search by the gate's objections. Returns once no proof can meet them."""
+        explorer, clock, is_confined = self.explorer, self.clock, False
+        objections = explorer.referee.objections
+        while not objections.is_final:
+            await objections.raised.wait()
+            objections.raised.clear()
+            if objections.latest and objections.latest.kind == "context":
+                clock.limit = min(clock.limit, clock.elapsed + _OBJECTION_SECONDS)
+            if objections.spare_variables and not is_confined:
+                is_confined = True
+                move = Move(f"clear {' '.join(objections.spare_variables)}", "gate", 1.0)
+                [attempt] = await explorer.attempt(explorer.root, [move])
+                if attempt.reached:
+                    explorer.focus_on(attempt.reached)
+                    if await refute(self._worker, attempt.reached.state):
+                        return
 
     async def _await_proof(self) -> None:
         referee, clock = self.explorer.referee, self.clock
@@ -202,6 +227,8 @@ class Job:
         return Outcome(hole, "open", reason=self._limit_reached(), seconds=seconds, checks=checks)
 
     def _limit_reached(self) -> str:
+        if objection := self.explorer.referee.objections.latest:
+            return f"the gate turned down each proof that was found: {objection.message}"
         lines = self._strategy.lines.values()
         if troubles := [line.trouble for line in lines if line.trouble]:
             return troubles[0]

@@ -4,13 +4,18 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-WORD = re.compile(r"[^\W\d][\w'!?]*")
-DOTTED_NAME = re.compile(rf"{WORD.pattern}(?:\.[\w'!?]+)*")
+WORD = re.compile(r"(?:«[^»]*»|[^\W\d][\w'!?]*)")
+DOTTED_NAME = re.compile(rf"{WORD.pattern}(?:\.(?:«[^»]*»|[\w'!?]+))*")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
+def unquoted(name: str) -> str:
+    return re.sub("[«»]", "", name)
+
+
 def _variants(name: str) -> Iterator[str]:
-    yield name
+    yield from [name] if WORD.fullmatch(name) else []
+    name = re.sub(r"[^\w'!?]", "", name) or "x"
     yield name + "'"
     for number in itertools.count(1):
         yield name + str(number).translate(_SUBSCRIPTS)

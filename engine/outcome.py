@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from proofgrove.engine.document import Hole
 from proofgrove.engine.events import Status
 from proofgrove.engine.gate import Fill
+from proofgrove.engine.hole import Hole
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from typing import Self
 
 from proofgrove.engine import events
-from proofgrove.engine.document import Document, Hole
+from proofgrove.engine.document import Document
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.job import Job
 from proofgrove.engine.model.roster import Roster, check_choice, main_choice, timeout_of
 from proofgrove.engine.outcome import Outcome

@@ -4,8 +4,8 @@ import contextlib
 import hashlib
 from pathlib import Path
 
-from proofgrove.engine.document import Hole
 from proofgrove.engine.folders import state_folder
+from proofgrove.engine.hole import Hole
 
 
 def _file(hole: Hole) -> Path:

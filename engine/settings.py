@@ -93,6 +93,11 @@ class Settings(
         """The limit for checking one given proof."""
         return self.timeout or DEFAULT_TIMEOUT
 
+    @property
+    def command_seconds(self) -> float:
+        """How long Lean may take to read one command of the user's file."""
+        return max(self.timeout, 10.0) if self.timeout else 120.0
+
     def __repr__(self) -> str:
         """Without values, as two of them are secrets."""
         return "Settings(…)"

@@ -1,9 +1,11 @@
 """Turns the script that the search found into one that a person would commit."""
 
+import asyncio
 import contextlib
 import re
+from collections.abc import Sequence
 
-from proofgrove.engine.edit.layout import WIDTH, hang, indent_of
+from proofgrove.engine.edit.layout import WIDTH, hang, indent_of, unhang
 from proofgrove.engine.lean.state import Limits, State
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.shortening import block_end, case_body, shorter_versions
@@ -13,6 +15,7 @@ _OPEN_ARM = re.compile(r" *\|.* => \?_")
 _LOOSE_SIMP = re.compile(
     r"^( *(?:· )*)(simp|simp_all)\b(?! only)(?!.*(?:<;>|;))(?=.*\n( *)[^ |])", re.MULTILINE
 )
+_FOR_ANY_GOAL = ("omega", "simp", "simp_all", "decreasing_tactic", "grind")
 _AT_ONCE = 8
 _LONGEST_SQUEEZE = 200
 
@@ -61,7 +64,7 @@ def wrap(script: str, column: int) -> str:
 
 
 class Tidier:
-    """`script` closes the state at every moment, so the work may be cancelled at any."""
+    """`script` closes each goal of the state at every moment, so the work may end at any."""
 
     def __init__(self, worker: Worker, state: State, script: str, allowed: frozenset[str]) -> None:
         self.script = script
@@ -70,20 +73,40 @@ class Tidier:
         self._allowed = allowed
         self._limits = Limits(1.0)
 
-    async def run(self) -> None:
+    async def run(self, seconds: float, *, prefers_rfl: bool = False) -> None:
+        """As a whole proof, the term `rfl` also makes a theorem one that `dsimp` can use."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                if prefers_rfl and self.script != "rfl":
+                    await self._adopt_first(["rfl"])
+                await self._unify()
+                await self._shorten()
+                if len(self._state.goals) == 1:
+                    await self._squeeze()
+
+    async def _unify(self) -> None:
+        """Looks for one script that does for all the goals, in place of one for each."""
+        opening, *branches = self.script.split("\n| ")
+        for script in [*(unhang(b, 2) for b in branches), *_FOR_ANY_GOAL] * (opening == "solve"):
+            await self._adopt_first([script])
+            if self.script == script:
+                return
+
+    async def _shorten(self) -> None:
         tried = {self.script}
         while untried := [v for v in shorter_versions(self.script) if v not in tried][:_AT_ONCE]:
             tried.update(untried)
             await self._adopt_first(untried)
-        await self._squeeze()
 
-    async def _adopt_first(self, versions: list[str]) -> None:
-        results = self._worker.run(self._state, versions, self._limits)
+    async def _adopt_first(self, versions: Sequence[str]) -> None:
+        is_single = len(self._state.goals) == 1
+        by_text = {v if is_single else f"all_goals\n  {hang(v, 2)}": v for v in versions}
+        results = self._worker.run(self._state, list(by_text), self._limits)
         async with contextlib.aclosing(results):
             async for result in results:
                 is_sound = all(self._allowed.issuperset(step.depends) for step in result.steps)
                 if result.closes and is_sound:
-                    self.script = result.candidate
+                    self.script = by_text[result.candidate]
                     return
 
     async def _squeeze(self) -> None:

@@ -4,8 +4,8 @@ import itertools
 import time
 
 from proofgrove.engine import gate
-from proofgrove.engine.document import Hole
 from proofgrove.engine.edit.layout import clean, hang
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.lean.protocol import Fault
 from proofgrove.engine.lean.state import Limits
 from proofgrove.engine.lean.worker import Worker

@@ -18,6 +18,7 @@ from proofgrove.engine.lean.build import build_worker
 from proofgrove.engine.lean.project import FileSetup, project_folder, set_up
 from proofgrove.engine.lean.toolchain import Toolchain, find_pin, find_toolchain
 from proofgrove.engine.lean.worker import Worker
+from proofgrove.engine.self_test import require_sound
 from proofgrove.engine.settings import Settings
 
 
@@ -79,7 +80,9 @@ class Workspace:
         return await set_up(path.resolve(), within, text, toolchain, self.host, build=build)
 
     async def worker_program(self, toolchain: Toolchain) -> Path:
-        return await build_worker(toolchain, self.host)
+        program = await build_worker(toolchain, self.host)
+        await require_sound(program, toolchain)
+        return program
 
     async def start_worker(self, setup: FileSetup, source: Source) -> Worker:
         program = await self.worker_program(setup.toolchain)

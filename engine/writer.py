@@ -1,18 +1,24 @@
 """Writes accepted fills to the user's file, whatever happened to it since it was read."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from proofgrove.engine import gate
-from proofgrove.engine.document import Document, Hole
+from proofgrove.engine.document import Document
 from proofgrove.engine.edit.disk import read_source, replace_source
-from proofgrove.engine.edit.source import Source
+from proofgrove.engine.edit.source import Edit, Source
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.gate import Fill
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.watchdog import watched
+from proofgrove.engine.tasks import task_group
 
 ROUNDS = 3
+PATIENCE = 60.0
+"""The least time that one command may take in the check before a write, proofs and all."""
 
 
 @dataclass
@@ -51,17 +57,30 @@ async def refit(
     document: Document, fill: Fill, seconds: float, hole: Hole | None = None
 ) -> Fill | Fault:
     """The same proof for the same hole in the document's present text, through the gate again."""
-    if fill.hole.source == document.source:
+    if (fill.hole.source, fill.hole.imports_version) == (document.source, document.imports_version):
         return fill
     hole = hole or find_again(fill.hole, await document.holes())
     if hole is None:
-        return Fault("goals", "the file has changed, and this hole or its goal is gone")
+        return Fault("goals", "the file or an import has changed, and this hole is gone")
     verdict = await gate.judge(
         document.worker, hole, fill.script, seconds, skeleton=fill.is_skeleton
     )
     if isinstance(verdict, Fill) and not set(verdict.depends_on) <= set(fill.depends_on):
         return Fault("sorry", f"the proof now rests on unproved {', '.join(verdict.depends_on)}")
     return verdict
+
+
+async def _confirmed(
+    document: Document, check: gate.WholeFileCheck, earlier: Sequence[Edit], fill: Fill
+) -> Fill | Fault:
+    """The term `rfl` changes what `dsimp` does further down, where `by rfl` does not."""
+    objection = await check.objection([*earlier, fill.edit])
+    if objection and fill.edit.text.strip() == "rfl" and fill.hole.report.mode == "term":
+        seconds = document.settings.check_seconds
+        block = await gate.judge(document.worker, fill.hole, fill.script, seconds, as_term=False)
+        if isinstance(block, Fill) and not await check.objection([*earlier, block.edit]):
+            return block
+    return objection or fill
 
 
 async def _apply(
@@ -71,10 +90,10 @@ async def _apply(
     written = Written(original, original)
     for fill in fills:
         document.source = written.after
-        fitted = await refit(document, fill, document.workspace.settings.check_seconds)
+        fitted = await refit(document, fill, document.settings.check_seconds)
         if check and isinstance(fitted, Fill):
-            edits = [done.edit for done in (*written.fills.values(), fitted)]
-            fitted = await check.objection(edits) or fitted
+            earlier = [done.edit for done in written.fills.values()]
+            fitted = await _confirmed(document, check, earlier, fitted)
         if isinstance(fitted, Fault):
             written.refused[fill] = f"not written: {fitted.message}"
         else:
@@ -98,10 +117,25 @@ def keeps_changing(path: Path) -> ProofgroveError:
     )
 
 
+async def _name_a_hang(document: Document, source: Source) -> None:
+    """Plain `lean` does not say where it is, so when it takes long the worker reads along."""
+    seconds = max(document.settings.command_seconds, PATIENCE)
+    await asyncio.sleep(seconds / 2)
+    await watched(document.worker, document.errors(source), seconds)
+
+
 async def write_fills(document: Document, fills: Sequence[Fill]) -> Written:
     """Each fill may belong to the text that the fills before it gave, or to any other version."""
     for _ in range(ROUNDS):
-        written = await confirm_fills(document, read_source(document.path), fills)
-        if not written.fills or replace_source(document.path, written.before, written.after):
+        await document.refresh_imports()
+        original = read_source(document.path)
+        async with task_group() as group:
+            watch = group.create_task(_name_a_hang(document, original))
+            written = await confirm_fills(document, original, fills)
+            watch.cancel()
+        if not written.fills:
+            return written
+        is_current = not await document.worker.is_stale()
+        if is_current and replace_source(document.path, written.before, written.after):
             return written
     raise keeps_changing(document.path)

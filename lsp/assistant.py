@@ -213,17 +213,20 @@ class Assistant:
     async def prove_all(self, buffer: Buffer) -> None:
         file = await self._load(buffer)
         self.follow(buffer.path, _QUIET_SECONDS)
-        fills = []
-        for ticket in [ticket for ticket in file.tickets if not ticket.hole.skip_reason]:
+        fills: list[Fill] = []
+        left = 0
+        # A fill in a definition renews the tickets below it, so they are taken up one by one.
+        while left < len(file.tickets):
+            ticket, fill = file.tickets[left], None
             try:
-                if not ticket.is_gone and (fill := await self.prove(ticket, tells=False)):
-                    fills.append(fill)
+                fill = None if ticket.hole.skip_reason else await self.prove(ticket, tells=False)
             except Exception as error:
                 self._editor.warn(f"{ticket.hole.declaration}: {explained(error)}")
-        if buffer.path not in self.buffers:
-            return
-        # What is left is counted in the text as it is now, which the user may have added to.
-        file = await self._load(self.buffers[buffer.path])
+            fills += [fill] if fill else []
+            left += fill is None
+            if buffer.path not in self.buffers:
+                return
+            file = await self._load(self.buffers[buffer.path])
         async with self.desk.using(file):
             holes = [ticket.hole for ticket in file.tickets]
             unread = await file.document.unread_sorries(holes) if file.document else []

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from lsprotocol import types
 
 from proofgrove.engine.desk import Ticket
-from proofgrove.engine.document import Hole
 from proofgrove.engine.gate import Fill
 from proofgrove.engine.history import NOW, History
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.names import target_of
 from proofgrove.engine.text import counted
 from proofgrove.lsp.buffer import Buffer, Spot

@@ -7,18 +7,16 @@ from pathlib import Path
 
 from proofgrove.app.rendering import indented, plain
 from proofgrove.app.terminal import Terminal, run_until_signal
-from proofgrove.engine.edit.source import Source
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.folders import cache_folder
 from proofgrove.engine.lean.build import build_worker
-from proofgrove.engine.lean.project import find_lakefile, lone_file, project_folder
+from proofgrove.engine.lean.project import find_lakefile, project_folder
 from proofgrove.engine.lean.sandbox import sandbox_command
-from proofgrove.engine.lean.toolchain import TESTED_VERSIONS, Toolchain, find_pin
+from proofgrove.engine.lean.toolchain import TESTED_VERSIONS, find_pin
 from proofgrove.engine.model.roster import Roster, main_choice
 from proofgrove.engine.model.vllm import count_gpus, find_vllm
+from proofgrove.engine.self_test import run_self_test
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.text import counted
-from proofgrove.engine.trial import try_tactic
 from proofgrove.engine.workspace import Workspace
 
 
@@ -37,15 +35,6 @@ class _Report:
         self.is_healthy = False
         self._terminal.show(plain(f"✗ {topic:<9}", "red") + plain(error.cause))
         self._terminal.show(indented(error.cure))
-
-
-async def _prove_something(workspace: Workspace, toolchain: Toolchain) -> None:
-    path, source = cache_folder() / "Doctor.lean", Source("example : 1 + 1 = 2 := sorry")
-    async with await workspace.open(path, source, lone_file(path, toolchain)) as document:
-        [hole] = await document.holes()
-        outcome = await try_tactic(document.worker, hole, "rfl", seconds=30)
-    if not outcome.fill:
-        raise ProofgroveError(f"It rejects a valid proof: {outcome.reason}", "Report this.")
 
 
 async def _examine_model(settings: Settings, report: _Report) -> None:
@@ -90,7 +79,7 @@ async def _examine(path: Path, workspace: Workspace, report: _Report) -> None:
         )
         topic = "Worker"
         program = await build_worker(toolchain, workspace.host)
-        await _prove_something(workspace, toolchain)
+        await run_self_test(program, toolchain)
         report.found(topic, f"compiled, and checks proofs: {program}")
         if path.is_file():
             topic = "Imports"

@@ -4,8 +4,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from proofgrove.app.terminal import Terminal, run_until_signal
-from proofgrove.engine.document import Hole
 from proofgrove.engine.edit.disk import read_source
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.workspace import Workspace
 

@@ -4,9 +4,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from proofgrove.app.terminal import Terminal, run_until_signal
-from proofgrove.engine.document import Document, Hole
+from proofgrove.engine.document import Document
 from proofgrove.engine.edit.disk import read_source, require_writable
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.outcome import Outcome
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.text import counted

@@ -11,8 +11,9 @@ import msgspec
 from proofgrove.engine import events, gate
 from proofgrove.engine.bench.problems import Problem, Unit
 from proofgrove.engine.cluster.site import Site, pose
-from proofgrove.engine.document import Document, Hole
+from proofgrove.engine.document import Document
 from proofgrove.engine.edit.layout import hang
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.state import Limits

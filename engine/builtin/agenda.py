@@ -5,6 +5,8 @@ import itertools
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, replace
 
+from proofgrove.engine.events import Listener
+from proofgrove.engine.failures import surviving
 from proofgrove.engine.search.move import Move
 
 _TIME_LIMITS = (1.0, 4.0, 16.0, 64.0)
@@ -60,7 +62,10 @@ class Inquiry:
 class Agenda:
     """No text is given out twice with the same time limit."""
 
-    def __init__(self, is_usable: Callable[[str], bool], cost_of: Callable[[Idea], float]) -> None:
+    def __init__(
+        self, is_usable: Callable[[str], bool], cost_of: Callable[[Idea], float], emit: Listener
+    ) -> None:
+        self._emit = emit
         self._cost_of = cost_of
         self._given: dict[str, Idea] = {}
         self._under_way: dict[str | Inquiry, Idea | Inquiry] = {}
@@ -73,10 +78,12 @@ class Agenda:
         return -self._heap[0][0] if self._heap else 0.0
 
     def add(self, entries: Iterable[Idea | Inquiry]) -> None:
-        for entry in entries:
-            cost = entry.cost if isinstance(entry, Inquiry) else self._cost_of(entry)
-            if entry.chance > 0:
-                heapq.heappush(self._heap, (-entry.chance / cost, next(self._order), entry))
+        """Rules are generators, so one that fails does so here, and keeps what it has given."""
+        with surviving("A rule", self._emit):
+            for entry in entries:
+                cost = entry.cost if isinstance(entry, Inquiry) else self._cost_of(entry)
+                if entry.chance > 0:
+                    heapq.heappush(self._heap, (-entry.chance / cost, next(self._order), entry))
 
     def favour(self, factor: Callable[[Idea], float]) -> None:
         self._heap = [
@@ -115,7 +122,8 @@ class Agenda:
             rank, _, entry = heapq.heappop(self._heap)
             if isinstance(entry, Inquiry):
                 self._under_way[entry] = entry
-                self.add(await entry.ask())
+                with surviving("A rule", self._emit):
+                    self.add(await entry.ask())
                 del self._under_way[entry]
             elif entry.chance / self._cost_of(entry) * _SURPRISE < -rank:
                 self.add([entry])

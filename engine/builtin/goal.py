@@ -7,7 +7,8 @@ from functools import cached_property
 from proofgrove.engine.lean.protocol import Hypothesis, Shape
 from proofgrove.engine.names import fresh_names, target_of
 
-NUMERAL = re.compile(r"(?<![\w.])\d+")
+NUMERAL = re.compile(r"(?<![\w.])\d{1,100}(?!\d)")
+"""Of a size that a rule can compute with."""
 
 
 @dataclass(frozen=True)
@@ -38,4 +39,4 @@ class Goal:
         ]
 
     def fresh_names(self, *wishes: str) -> list[str]:
-        return fresh_names(self.text, wishes)
+        return fresh_names(" ".join([self.text, *self.shape.keywords]), wishes)

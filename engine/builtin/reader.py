@@ -10,7 +10,7 @@ from proofgrove.engine.builtin import precedents
 from proofgrove.engine.builtin.agenda import Idea
 from proofgrove.engine.builtin.goal import Goal
 from proofgrove.engine.builtin.precedents import Lessons, Precedent
-from proofgrove.engine.document import Hole
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.lean.keeper import Declined
 from proofgrove.engine.lean.protocol import NameKind, Premise, Shape
 from proofgrove.engine.lean.worker import Worker

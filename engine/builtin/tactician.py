@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -23,6 +22,7 @@ from proofgrove.engine.builtin.reactions import reactions
 from proofgrove.engine.builtin.reader import Reader
 from proofgrove.engine.builtin.structure import forced_unfolding, structural_ideas
 from proofgrove.engine.lean.keeper import Declined
+from proofgrove.engine.names import WORD
 from proofgrove.engine.search.explorer import Explorer
 from proofgrove.engine.search.move import Attempt, Move
 from proofgrove.engine.search.roles import Brief, aligns
@@ -42,7 +42,6 @@ _ON_PLAIN_ARITHMETIC = {
     "induction": 0.6,
 }
 """Where Mathlib's tactics for numbers apply, how much more or less each source is worth."""
-_TACTIC_WORD = re.compile(r"(?<![\w.])[a-z_]+\??")
 
 
 def _by_algebra(goal: Goal) -> Iterable[Idea]:
@@ -134,7 +133,9 @@ class BuiltinTactician:
         return [idea.move for idea in ideas]
 
     def _is_usable(self, text: str) -> bool:
-        return self._missing.isdisjoint(_TACTIC_WORD.findall(text))
+        """It only saves a round trip: Lean's parser turns down whatever else is missing."""
+        first = WORD.match(text)
+        return first is None or first[0] not in self._missing
 
     def _cost_of(self, idea: Idea) -> float:
         return idea.cost * max(self._slowness.get(idea.family, 1.0), 0.25)
@@ -142,7 +143,8 @@ class BuiltinTactician:
     def _agenda(self, node: Node) -> Agenda:
         key = node.tree, node.goals[:1] if is_independent(node.goals[0]) else node.goals
         if key not in self._agendas:
-            agenda = self._agendas[key] = Agenda(self._is_usable, self._cost_of)
+            agenda = Agenda(self._is_usable, self._cost_of, self._explorer.emit)
+            self._agendas[key] = agenda
             agenda.add([*self._hints, *AUTOMATION])
             agenda.add([Inquiry(partial(self._by_form, node), 0.3, 0.03)])
             self._once_indexed(agenda, Inquiry(partial(self._by_lemmas, node), 0.3, 0.12))
@@ -178,9 +180,9 @@ class BuiltinTactician:
             self._agenda(node).add(
                 [Inquiry(partial(asyncio.to_thread, _by_algebra, goal), 0.5, 0.05)]
             )
-        return self._weighed(
-            goal, [*forced, *structural_ideas(goal), *arithmetic_ideas(goal), *borrowed]
-        )
+        for ideas in (forced, structural_ideas(goal), arithmetic_ideas(goal)):
+            self._agenda(node).add(self._weighed(goal, ideas))
+        return self._weighed(goal, borrowed)
 
     async def _by_lemmas(self, node: Node) -> Iterable[Idea]:
         goal, premises = await self._reader.goal(node), await self._reader.premises(node)
@@ -189,7 +191,7 @@ class BuiltinTactician:
     def _weighed(self, goal: Goal, ideas: Iterable[Idea]) -> Iterable[Idea]:
         if "nlinarith" in self._missing or not is_plain_arithmetic(goal):
             return ideas
-        return [idea.scaled(_ON_PLAIN_ARITHMETIC.get(idea.source, 1.0)) for idea in ideas]
+        return (idea.scaled(_ON_PLAIN_ARITHMETIC.get(idea.source, 1.0)) for idea in ideas)
 
     async def _by_precedent(self, root: Node) -> Iterable[Idea]:
         return [*await self._reader.study_file(root), *borrowed_steps(self._reader.lessons)]

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from proofgrove.engine.bench.problems import Problem, Unit
-from proofgrove.engine.document import Document, Hole
+from proofgrove.engine.document import Document
 from proofgrove.engine.edit.source import Source
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.model.roster import Roster
 from proofgrove.engine.workspace import Workspace
 

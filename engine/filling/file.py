@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from proofgrove.engine.document import Document, Hole
+from proofgrove.engine.document import Document
 from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.errors import ProofgroveError
@@ -19,6 +19,7 @@ from proofgrove.engine.filling.request import Request
 from proofgrove.engine.filling.turns import Turns
 from proofgrove.engine.filling.unread import unread_between, unread_in_file
 from proofgrove.engine.gate import Fill
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.model.roster import Roster
 from proofgrove.engine.workspace import Workspace

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from proofgrove.engine.document import Hole
 from proofgrove.engine.gate import Fill
+from proofgrove.engine.hole import Hole
+from proofgrove.engine.names import unquoted
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Request:
         return (
             self.hole in (None, hole.number)
             and self.line in (None, line)
-            and (name is None or f".{hole.declaration}".endswith(f".{name}"))
+            and (name is None or unquoted(f".{hole.declaration}").endswith(unquoted(f".{name}")))
         )
 
     @property

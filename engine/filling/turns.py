@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from proofgrove.engine import events
-from proofgrove.engine.document import Document, Hole
+from proofgrove.engine.document import Document
 from proofgrove.engine.filling.report import Entry
 from proofgrove.engine.gate import Fill
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.job import Job
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.model.roster import Roster, timeout_of

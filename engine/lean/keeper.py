@@ -106,7 +106,7 @@ class Keeper:
             except WorkerDied as death:
                 deaths += death.stuck is None
                 if death.stuck or deaths == _DEATHS_BORNE:
-                    if op in ("holes", "errors"):
+                    if op in ("holes", "errors", "unseen"):
                         raise self._broken(death) from death
                     raise Declined(f"the worker died: {death}") from death
 

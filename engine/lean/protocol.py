@@ -17,7 +17,12 @@ FaultKind = Literal[
     "shape",
     "signature",
     "termination",
+    "linter",
+    "context",
 ]
+"""`context` is an error that a sound fill causes in the text around it."""
+
+Mode = Literal["tactic", "term", "grind", "inert"]
 
 
 class Record(msgspec.Struct, frozen=True, rename="camel"):
@@ -37,9 +42,21 @@ class Fault(Record, frozen=True):
     kind: FaultKind
     message: str
     place: Place | None = None
+    names: tuple[str, ...] = ()
+    """The variables or the tactic at fault, where that is known."""
 
     def __post_init__(self) -> None:
         msgspec.structs.force_setattr(self, "message", self.message.rstrip())
+
+    @property
+    def headline(self) -> str:
+        first = self.message.partition("\n")[0]
+        return f"line {self.place.line}: {first}" if self.place else first
+
+    @property
+    def is_verdict(self) -> bool:
+        """A check that was cut short says nothing about the proof."""
+        return self.kind not in ("timeout", "cancelled", "crash")
 
 
 class Envelope(Record, frozen=True):
@@ -53,11 +70,21 @@ class Envelope(Record, frozen=True):
 class HoleReport(Record, frozen=True):
     start: Place
     stop: Place
-    mode: Literal["tactic", "term", "inert"]
+    mode: Mode
     declaration: str
     command_start: Place
     command_stop: Place
+    owner_line: int
+    """Where the step, the case or the declaration that holds the token begins."""
     goals: tuple[str, ...]
+    guesses: int
+    """How many of the first goals only test a measure of termination that Lean guessed."""
+    is_tentative: bool
+    """Lean went back on some of the goals, so a false one among them refutes nothing."""
+    settled_target: str | None
+    """The target, where it has unknowns at the token that only later steps settle."""
+    error: Fault | None
+    """The error that keeps Lean from the token, or that stands in its goal."""
     is_data: bool
     crowded: bool
     """Other goals wait behind the one that the token closes."""
@@ -94,6 +121,8 @@ class Answer(Record, frozen=True):
 class Audit(Record, frozen=True):
     fault: Fault | None = None
     depends: tuple[str, ...] = ()
+    failed: tuple[str, ...] = ()
+    """Those of `depends` that are constants whose proofs rest on an error."""
 
 
 class FillReport(Record, frozen=True):
@@ -151,6 +180,8 @@ class Shape(Record, frozen=True):
     definitions: tuple[Definition, ...]
     branches: bool
     conditions: tuple[str, ...]
+    keywords: tuple[str, ...] = ()
+    """Short words that cannot name a variable here."""
 
 
 class Premise(Record, frozen=True):

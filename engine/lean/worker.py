@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from proofgrove.engine.edit.source import Source
+from proofgrove.engine.edit.source import Edit, Source
 from proofgrove.engine.lean import protocol
 from proofgrove.engine.lean.caches import store_index
 from proofgrove.engine.lean.keeper import Declined, Keeper
@@ -32,15 +32,18 @@ class Worker(Keeper):
         self._culprits: dict[str, Result] = {}
 
     async def holes(
-        self, text: str, start: Place, stop: Place
+        self, text: str, start: Place, stop: Place, rejected: Sequence[str] = ()
     ) -> list[tuple[HoleReport, State | None]]:
-        """The holes that begin between two places. Nothing after `stop` is elaborated."""
+        """The holes that begin between two places. Nothing after `stop` is elaborated.
+
+        They are as they would be if a sorry failed on the goals in `rejected`.
+        """
 
         async def remake(place: Place) -> State | None:
-            return next((state for _, state in await self.holes(text, place, place)), None)
+            return next((s for _, s in await self.holes(text, place, place, rejected)), None)
 
         process, reports = await self._call(
-            "holes", list[HoleReport], text=text, start=start, stop=stop
+            "holes", list[HoleReport], text=text, start=start, stop=stop, rejected=rejected
         )
         return [
             (hole, self._state(process, hole.state, hole.goals, partial(remake, hole.start)))
@@ -53,11 +56,21 @@ class Worker(Keeper):
         """Lean's errors in the commands between two places."""
         return (await self._call("errors", list[Fault], text=text, start=start, stop=stop))[1]
 
+    async def unseen_sorries(self, text: str, stop: Place) -> list[Place]:
+        """Those that are no token. It reads past `stop` if an import may hide one in a macro."""
+        return (await self._call("unseen", list[Place], text=text, start=stop, stop=stop))[1]
+
+    async def oldest_command(self) -> tuple[int, float] | None:
+        """The line of the command that has been under way longest, and its seconds so far."""
+        _, found = await self._call("oldest", list[tuple[int, int]])
+        return next(((line, millis / 1000) for line, millis in found), None)
+
     async def check(
-        self, text: str, hole: Place, fill: str, seconds: float, *, skeleton: bool
+        self, source: Source, hole: Place, edit: Edit, seconds: float, *, skeleton: bool
     ) -> protocol.FillReport:
-        """Elaborates the hole's command with `fill` in place of its token."""
-        fields = {"text": text, "start": hole, "stop": hole, "fill": fill, "skeleton": skeleton}
+        """Elaborates the hole's command with an edit of its token, and of blanks before that."""
+        fields = {"text": source.text, "start": hole, "stop": hole, "fill": edit.text}
+        fields |= {"blanks": source.offset(hole) - edit.start, "skeleton": skeleton}
         try:
             call = self._call("check", protocol.FillReport, None, millis=_millis(seconds), **fields)
             return (await call)[1]
@@ -149,14 +162,18 @@ class Worker(Keeper):
         async with self._quarantine:
             if candidate in self._culprits:
                 return self._culprits[candidate]
-            start = time.monotonic()
-            try:
-                [result] = [result async for result in self._batch(state, [candidate], limits)]
-            except WorkerDied as death:
-                return self._fatal(candidate, Fault("crash", f"the worker died: {death}"), start)
-            except Declined as failure:
-                return Result(candidate, fault=Fault("crash", failure.cause))
-            return result
+            while True:
+                start = time.monotonic()
+                try:
+                    [result] = [r async for r in self._batch(state, [candidate], limits)]
+                    return result
+                except WorkerDied as death:
+                    # A worker that makes room for another blames no candidate.
+                    if death.stuck != ():
+                        fault = Fault("crash", f"the worker died: {death}")
+                        return self._fatal(candidate, fault, start)
+                except Declined as failure:
+                    return Result(candidate, fault=Fault("crash", failure.cause))
 
     def _fatal(self, candidate: str, fault: Fault, start: float) -> Result:
         """A candidate that ends the process is charged for the restart too."""

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from proofgrove.engine import events
 from proofgrove.engine.bell import Bell
-from proofgrove.engine.document import Hole
 from proofgrove.engine.edit.layout import hang
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.faults import error_class
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.lean.protocol import Fault
 from proofgrove.engine.lean.state import Limits, Result, Step
 from proofgrove.engine.lean.worker import Worker
@@ -26,6 +26,7 @@ from proofgrove.engine.tasks import task_group
 _MENDING_ROUNDS = 4
 _NO_PROGRESS = Fault("lean", "the tactic made no progress")
 _UNPROVED = Fault("refused", "it cites an unproved lemma, and an outright proof is being sought")
+_LINTED = Fault("refused", "a linter that fails the build has objected to this tactic")
 
 
 class Explorer:
@@ -161,6 +162,8 @@ class Explorer:
         self.checks += 1
         if self.referee.best and not all(self.referee.is_outright(s.depends) for s in result.steps):
             result = replace(result, steps=(), fault=_UNPROVED)
+        if move.source != "you" and self.referee.objections.bars(result.candidate):
+            result = replace(result, steps=(), fault=_LINTED)
         reductions, stretches = reductions_of(result, self._stretches[start], self.referee.given)
         known = len(self.forest.nodes)
         path = self._insert(start, code, move, result)

@@ -1,13 +1,14 @@
 """Sends the tree's whole proofs to the gate, and keeps the best one that it accepts."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 
 from proofgrove.engine import events
-from proofgrove.engine.document import Hole
 from proofgrove.engine.edit.layout import hang
 from proofgrove.engine.gate import Fill
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.search.objections import Objections
 from proofgrove.engine.search.subgoals import Reduction, Subgoals
 from proofgrove.engine.search.tree import Node, bare
 
@@ -30,12 +31,15 @@ class Referee:
         self.given = frozenset(hole.report.given)
         self.landmarks: dict[Reduction, Node] = {}
         """Where in the tree each reduction first led."""
+        self.objections = Objections()
         self._goals = bare(hole.goals)
         self._subgoals = subgoals
         self._judge = judge
         self._emit = emit
         self._turn = asyncio.Lock()
         self._judged: set[str] = set()
+        self._unjudged: dict[str, Sequence[Node]] = {}
+        """Proofs whose check was cut short, with the nodes at which they end."""
 
     def is_outright(self, depends: Iterable[str]) -> bool:
         return self.given.issuperset(depends)
@@ -59,17 +63,32 @@ class Referee:
                 if self.best:
                     subgoals.retract(found for found in subgoals.reductions if found.conditional)
                 if not (accepted and any(found.conditional for found in used)):
-                    subgoals.retract(found for found in used if not found.subgoals)
+                    barred = [r for r in subgoals.reductions if self.objections.bars(r.step)]
+                    subgoals.retract([*barred, *(found for found in used if not found.subgoals)])
             if leaf and not self.is_done and not (leaf.conditional and self.best):
                 await self.submit(leaf.codes[0].before.rstrip(), [leaf])
 
-    async def submit(self, script: str, ends: Iterable[Node] = ()) -> bool:
+    async def catch_up(self) -> None:
+        """Judges the proofs whose check was cut short, and what has been proved since."""
+        async with self._turn:
+            for script, ends in [*self._unjudged.items()]:
+                if not self.is_done:
+                    await self.submit(script, ends)
+        await self.review(None)
+
+    async def submit(self, script: str, ends: Sequence[Node] = ()) -> bool:
+        """A proof with no `ends` comes from outside the tree, so its fault teaches nothing."""
         if script in self._judged:
             return False
-        self._judged.add(script)
+        self._unjudged[script] = ends
         verdict = await self._judge(script)
+        if isinstance(verdict, Fill) or verdict.is_verdict:
+            self._judged.add(script)
+            del self._unjudged[script]
         if isinstance(verdict, Fault):
             self._emit(events.ProofRejected(script, verdict.message))
+            if ends:
+                self.objections.add(verdict)
             return False
         if not self.best or len(verdict.depends_on) < len(self.best.depends_on):
             self.best = verdict

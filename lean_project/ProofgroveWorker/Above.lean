@@ -1,4 +1,5 @@
 import ProofgroveWorker.Frontend
+import ProofgroveWorker.Sorries
 
 /-!
 What stands above a hole. Its theorems are stated with `sorry` for a proof, and a proof is
@@ -7,8 +8,6 @@ elaborated only when the gate needs to know what it rests on, or the file's erro
 
 namespace Proofgrove
 open Lean
-
-def allowedAxioms : List Name := [``propext, ``Classical.choice, ``Quot.sound]
 
 /-- A command, or a run of them, whose proofs were left out. -/
 structure Deferred where
@@ -37,6 +36,14 @@ private def Deferred.env? (deferred : Deferred) (wait : Bool) : CoreM (Option En
     IO.sleep 1
   return task.get.after.env.setExporting false
 
+/-- What a constant can rest on. -/
+inductive Flaw where
+  /-- A sorry, a failed proof or an axiom that is not allowed. -/
+  | unproved
+  /-- Of those, only a failed proof. -/
+  | failed
+  deriving BEq, Hashable
+
 structure Above where
   /-- The environment before the hole's command. Constants outside it belong to that command. -/
   env : Environment
@@ -44,12 +51,24 @@ structure Above where
   private deferred : Array Deferred
   /-- All the commands as one, for a constant that copies a deferred proof, as `to_additive` does. -/
   private whole : Deferred
-  private unproved : IO.Ref (Std.HashMap Name Bool)
+  private flawed : IO.Ref (Std.HashMap (Flaw × Name) Bool)
   /-- Proved, unless a proof that has not been elaborated says otherwise. -/
   private presumed : IO.Ref NameSet
+  /-- The labels of the sorries that the hole's goals mention. -/
+  givenSorries : Array Expr := #[]
 
 def Above.new (deferred : Array Deferred) (whole : Deferred) : BaseIO Above :=
-  return { env := whole.after, deferred, whole, unproved := ← IO.mkRef {}, presumed := ← IO.mkRef {} }
+  return { env := whole.after, deferred, whole, flawed := ← IO.mkRef {}, presumed := ← IO.mkRef {} }
+
+/-- The target, and the types and values of the hypotheses, as one term to search. -/
+def termsOfGoal (goal : MVarId) : MetaM Expr := do
+  let declaration ← goal.getDecl
+  instantiateMVars <| declaration.lctx.foldl (init := declaration.type) fun terms local_ =>
+    if local_.isAuxDecl then terms else mkAppN terms (#[local_.type] ++ local_.value?.toArray)
+
+def Above.withSorriesOf (above : Above) (goals : List MVarId) : MetaM Above := do
+  let sorries ← goals.toArray.flatMapM fun goal => sorriesIn <$> termsOfGoal goal
+  return { above with givenSorries := sorries.filterMap labelOfSorry? }
 
 /-- The number of the deferred command that declares `name`. -/
 private def Above.owner? (above : Above) (name : Name) : Option Nat := Id.run do
@@ -70,24 +89,25 @@ private def lacksProof (info : ConstantInfo) : Bool :=
     value.hasNonSyntheticSorry && (value.find? (Meta.isLabeledSorry? · |>.isSome)).isNone
 
 /--
-Whether a constant rests on a sorry, a failed proof or an axiom that is not allowed. Unless asked
-to `settle` it, this takes a proof that has not been elaborated to be sound.
+Whether a constant rests on the flaw. Unless asked to `settle` it, this takes a proof that has not
+been elaborated to be sound.
 -/
-def Above.isUnproved (above : Above) (root : Name) (settle : Bool) : CoreM Bool := do
+def Above.restsOn (above : Above) (flaw : Flaw) (root : Name) (settle := true) : CoreM Bool := do
   if !settle && (← above.presumed.get).contains root then
-    return (← above.unproved.get).getD root false
+    return (← above.flawed.get).getD (flaw, root) false
   -- An auxiliary name can mean another constant once the proofs are in, so each goes with the
   -- number of the version that declares it, or with none if it is meant as in `above.env`.
   let mut pending : Array (Name × Option Nat × Environment) := #[(root, none, above.env)]
   let mut seen : Std.HashSet (Name × Option Nat) := {(root, none)}
-  let condemn : CoreM Bool := do above.unproved.modify (·.insert root true); return true
+  let condemn : CoreM Bool := do above.flawed.modify (·.insert (flaw, root) true); return true
   while let some (name, home, env) := pending.back? do
     pending := pending.pop
-    if let (none, some known) := (home, (← above.unproved.get)[name]?) then
+    if let (none, some known) := (home, (← above.flawed.get)[(flaw, name)]?) then
       if known then return ← condemn else continue
     if (above.env.getModuleIdxFor? name).isSome then
-      let unproved := (← collectAxioms name).any (!allowedAxioms.contains ·)
-      above.unproved.modify (·.insert name unproved)
+      if flaw == .failed then continue
+      let unproved ← restsOnOtherAxiom name
+      above.flawed.modify (·.insert (flaw, name) unproved)
       if unproved then return ← condemn else continue
     -- The elaborator's copy of a theorem does not show that the kernel rejected it.
     let some info := env.toKernelEnv.find? name | return ← condemn
@@ -97,7 +117,9 @@ def Above.isUnproved (above : Above) (root : Name) (settle : Bool) : CoreM Bool 
       unless (real.toKernelEnv.find? name).any (·.type == info.type) do return ← condemn
       pending := pending.push (name, number, real)
       continue
-    if info matches .axiomInfo _ && !allowedAxioms.contains name then return ← condemn
+    if info matches .axiomInfo _ && !allowedAxioms.contains name then
+      if flaw == .unproved || !(env.find? name matches some (.axiomInfo _)) then return ← condemn
+    if (termsOf #[info]).hasSyntheticSorry then return ← condemn
     for used in info.getUsedConstantsAsSet do
       let home := home.filter fun number => !(above.version number).before.contains used
       unless seen.contains (used, home) do
@@ -107,7 +129,7 @@ def Above.isUnproved (above : Above) (root : Name) (settle : Bool) : CoreM Bool 
           (above.owner? used).forM fun number => discard (above.version number).start
   if settle then
     for (name, home) in seen do
-      if home.isNone then above.unproved.modify (·.insert name false)
+      if home.isNone then above.flawed.modify (·.insert (flaw, name) false)
   else above.presumed.modify (·.insert root)
   return false
 

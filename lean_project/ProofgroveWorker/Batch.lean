@@ -118,7 +118,7 @@ def runBatch (scheduler : Scheduler) (table : StateTable) (reply : Reply) (reque
   let batch : Batch := { request, reply, scheduler, table
                          unanswered := ← IO.mkRef request.candidates.size }
   scheduler.submit do
-    batch.branch state (request.candidates.mapIdx (Candidate.parse state)) 0 {}
+    batch.branch state (← request.candidates.mapIdxM (Candidate.parse state)) 0 {}
       (request.heartbeats * 1000)
 
 end Proofgrove

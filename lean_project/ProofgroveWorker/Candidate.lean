@@ -28,7 +28,7 @@ private def nestingOf (text : String) : Nat :=
     else if character matches ')' | ']' | '}' | '⟩' then (depth - 1, deepest)
     else (depth, deepest)
 
-def Candidate.parse (state : ProofState) (index : Nat) (text : String) : Candidate := Id.run do
+def Candidate.parse (state : ProofState) (index : Nat) (text : String) : BaseIO Candidate := do
   let input := mkInputContext text "<candidate>"
   let map := input.fileMap
   if nestingOf text > deepestNesting then
@@ -52,9 +52,11 @@ def Candidate.parse (state : ProofState) (index : Nat) (text : String) : Candida
       !tactic.hasMissing && (Place.ofByte map (stopByte tactic)).line < place.line
   else if tactics.isEmpty then
     fault := some { kind := "syntax", message := "expected a tactic" }
-  if let some refusal := tactics.findSome? (vet map) then
-    return { index, map, tactics := #[], fault := refusal }
-  return { index, map, tactics, fault }
+  match ← (state.query (vet map (mkNullNode tactics))).toBaseIO with
+  | .ok none => return { index, map, tactics, fault }
+  | .ok refusal => return { index, map, tactics := #[], fault := refusal }
+  | .error error =>
+    return { index, map, tactics := #[], fault := some { kind := "refused", message := toString error } }
 
 /-- The text up to the end of tactic `depth`. Candidates that agree on it share that much work. -/
 def Candidate.prefix (candidate : Candidate) (depth : Nat) : String :=

@@ -1,17 +1,10 @@
-import ProofgroveWorker.State
-import ProofgroveWorker.Token
+import ProofgroveWorker.Origins
+import ProofgroveWorker.Visit
 
 /-! A file, elaborated as far as was asked, with the state kept at every hole. -/
 
 namespace Proofgrove
 open Lean Elab Tactic
-
-/-- One occasion on which a token closed a goal. -/
-structure Visit where
-  start : Nat
-  state : ProofState
-  /-- Whether other goals were waiting behind that one. -/
-  crowded : Bool
 
 structure FileCommand where
   before : Checkpoint
@@ -21,6 +14,8 @@ structure FileCommand where
   visits : Array Visit := #[]
   /-- Set if it has tokens. -/
   above : Option Above := none
+  /-- Likewise. It holds nothing until the gate first needs it. -/
+  origins : Option (IO.Ref (Option Origins)) := none
   deferred : Option Deferred := none
 
 structure Document where
@@ -31,14 +26,6 @@ structure Document where
   commands : Array FileCommand := #[]
 
 def Document.text (document : Document) : String := document.input.fileMap.source
-
-/-- Records in `visits` the goal that each probed token is about to close. -/
-def recordVisits (above : Above) (visits : IO.Ref (Array Visit)) : Watcher :=
-  fun stx wrapped => do
-    if let goal :: others ← getUnsolvedGoals then
-      let state ← ProofState.capture above [goal]
-      visits.modify (·.push { start := startByte stx, state, crowded := !others.isEmpty })
-    wrapped
 
 private def runCommand (input : Parser.InputContext) (before : Checkpoint)
     (earlier : Array FileCommand) : BaseIO FileCommand := do
@@ -59,10 +46,8 @@ private def runCommand (input : Parser.InputContext) (before : Checkpoint)
     earlier.foldlM (init := { after := first, log := .pure {} }) fun sofar command =>
       { sofar.after with parser := command.before.parser }.elaborate input command.parsed (async := true)
   let above ← Above.new (earlier.filterMap (·.deferred)) whole
-  let visits ← IO.mkRef #[]
-  let result ← watching (recordVisits above visits) fun id =>
-    before.elaborate input { parsed with stx := probeTokens id parsed.stx } (async := false)
-  return { before, parsed, result, tokens, above, visits := ← visits.get }
+  let (result, visits) ← visitTokens input before parsed above
+  return { before, parsed, result, tokens, above, visits, origins := some (← IO.mkRef none) }
 
 /-- Few proofs are started at a time, so that one which the gate needs does not wait for all. -/
 def errorsIn (commands : Array FileCommand) : BaseIO (Array Fault) := do
@@ -73,10 +58,13 @@ def errorsIn (commands : Array FileCommand) : BaseIO (Array Fault) := do
     errors := errors ++ (← errorsOf result.log.get)
   return errors
 
+def Document.reaches (document : Document) (byte : Nat) : Bool :=
+  document.commands.back?.any fun last => byte < last.parsed.stop || last.parsed.isLast
+
 /-- Elaborates up to the command that holds `byte`. -/
 def Document.advance (document : Document) (byte : Nat) : BaseIO Document := do
   let mut commands := document.commands
-  while commands.back?.all fun last => last.parsed.stop ≤ byte && !last.parsed.isLast do
+  while !Document.reaches { document with commands } byte do
     let before := commands.back?.map (·.result.after) |>.getD document.first
     commands := commands.push (← runCommand document.input before commands)
   return { document with commands }

@@ -1,5 +1,6 @@
 import ProofgroveWorker.Document
 import ProofgroveWorker.Graft
+import ProofgroveWorker.OwnGoals
 import ProofgroveWorker.Recursion
 import ProofgroveWorker.Signature
 import ProofgroveWorker.Vetting
@@ -16,78 +17,132 @@ structure FillReport where
   errorsAfter : Array Fault := #[]
   deriving ToJson
 
+/-- `fill` takes the place of the token, and of the `blanks` before it. -/
+structure FillRequest where
+  fill : String
+  blanks : Nat
+  /-- It may hold sorries. -/
+  skeleton : Bool
+  deriving FromJson
+
 /-- One occasion on which the fill ran. `after` stays empty if it failed. -/
 private structure Run where
-  goal : MVarId
-  others : List MVarId
+  start : Start
   after : IO.Ref (Option ProofState)
 
-private def recordRuns (above : Above) (runs : IO.Ref (Array Run)) : Watcher :=
-  fun _ wrapped => do
-    let goal :: others ← getUnsolvedGoals | wrapped
-    let after ← IO.mkRef none
-    runs.modify (·.push { goal, others, after })
-    wrapped
-    after.set (← ProofState.capture above (← getUnsolvedGoals))
+private def recordRuns (above : Above) (runs : IO.Ref (Array Run)) (refusal : IO.Ref (Option Fault)) :
+    Watcher := fun _ wrapped => do
+  let goal :: others ← getUnsolvedGoals | guardingCode refusal wrapped
+  let (above, after) := (← above.withSorriesOf [goal], ← IO.mkRef none)
+  leaveMark (← runs.get).size
+  runs.modify (·.push { start := { goal, others, context := ← getMCtx }, after })
+  guardingCode refusal wrapped
+  after.set (← ProofState.capture above (← getUnsolvedGoals))
 
-/--
-The fill must close its goal and leave the others as they were. It may settle a witness that its
-goal mentions, as the next tactic would have, unless a later hole could be waiting on that witness.
--/
-private def Run.goalsFault? (run : Run) (laterHoles : Bool) : TacticM (Option Fault) := do
-  let remaining ← getGoals
-  let expected ← run.others.filterM fun other => other.withContext do
-    return laterHoles || remaining.contains other || (← Meta.isProp (← other.getType))
-  if remaining == expected then return none
-  let left ← (remaining.filter (!run.others.contains ·)).mapM (showGoal ·)
-  return some { kind := "goals", message :=
-    if left.isEmpty then "the fill touches goals other than its own"
-    else "unsolved goals\n" ++ "\n\n".intercalate left }
-
-private def unfit? (map : FileMap) (fill : Syntax) (skeleton : Bool) : Option Fault :=
-  vet map fill
-  <|> (fill.find? fun node => !skeleton && (modeOf? node).isSome).map (fun _ =>
-    { kind := "sorry", message := "the proof contains `sorry`" })
+private def unfit? (fill : Syntax) (skeleton : Bool) : Option Fault :=
+  (fill.find? fun node => !skeleton && (modeOf? node).isSome || node.getId.components.contains ``sorryAx).map
+    (fun _ => { kind := "sorry", message := "the proof contains `sorry`" })
   <|> (fill.find? isSearchTactic).map fun search =>
     { kind := "refused", message := s!"`{search[0].getAtomVal}` is a search, not a proof to keep" }
 
-/-- A `skeleton` may hold sorries, so its term is not audited. -/
-def checkFill (document : Document) (command : FileCommand) (token : Token) (fill : String)
-    (skeleton : Bool) (cancel : IO.CancelToken) : IO FillReport := do
-  let text := document.text
+/-- The hypotheses that the proof of `goal` uses are given, unless they stem from a failed step. -/
+private def auditHypotheses (around : Surroundings) (document : Document) (command : FileCommand)
+    (token : Token) (goal : MVarId) : MetaM Audit := goal.withContext do
+  let used := (collectFVars {} (← instantiateMVars (.mvar goal))).fvarIds.filterMap (← getLCtx).find?
+  let some cache := command.origins.filter fun _ => !used.isEmpty | return {}
+  let origins ← (← cache.get).getDM (originsIn document.input command.before command.parsed)
+  cache.modify fun _ => origins
+  origins.foldlM (init := {}) fun audit (start, index, origin) => do
+    let some hypothesis := used.find? (start == token.start && ·.index == index) | return audit
+    let failed ← (origin.cited.toList.toArray.filter around.above.env.contains).filterM
+      (around.above.restsOn .failed ·)
+    let own := if origin.hasFailed then #[s!"the failed step behind {around.nameOf hypothesis.userName}"] else #[]
+    return audit ++ { depends := own ++ failed.map around.nameOf, failed := failed.map around.nameOf }
+
+/-- One check of a fill, with the edited command parsed. -/
+private structure Check where
+  document : Document
+  command : FileCommand
+  token : Token
+  skeleton : Bool
+  cancel : IO.CancelToken
+  input : Parser.InputContext
+  parsed : Parsed
+  /-- The fill's extent in the edited text. -/
+  start : Nat
+  stop : Nat
+
+private def Check.visits (check : Check) : Array Visit :=
+  check.command.visits.filter (·.start == check.token.start)
+
+private def Check.within (check : Check) (state : ProofState) (action : TacticM α) : IO α :=
+  (·.1) <$> state.resume action ({ · with cancelTk? := check.cancel, maxHeartbeats := 0 })
+
+/-- Judges what the fill did to one goal. `probed` is the command in which it did so. -/
+private def Check.auditRun (check : Check) (probed : Elaborated) (run : Run) : IO Audit := do
+  let some state ← run.after.get | return .reject "goals" "the fill fails on a goal that the sorry closed"
+  let (around, goal, final) := (state.surroundings, run.start.goal, probed.after.env)
+  check.within state do
+    let intended := check.visits.mapM fun visit => visit.state.query do statementOf (← getMainGoal)
+    if let some fault ← run.start.fault? (check.token.mode == .term) (liftM intended) then return { fault }
+    let hypotheses ← auditHypotheses around check.document check.command check.token goal
+    if check.skeleton then
+      return (← (← footingOf around (← instantiateMVars (.mvar goal))).audit around) ++ hypotheses
+    return (← auditWithHelpers around goal final check.start check.stop)
+      ++ (← auditCalls around goal final check.input.fileMap (tokensOf check.parsed.stx)) ++ hypotheses
+
+/-- Compares what the command declares without the fill and, as `edited`, with it. -/
+private def Check.auditDeclarations (check : Check) (visit : Visit) (edited : Elaborated) : IO Audit := do
+  let { before, result, .. } := check.command
+  let original := Declared.between before.env result.after.env
+  let edited := Declared.between before.env edited.after.env
+  -- The measure that Lean guesses, and so the definition, can depend on the proof.
+  let keepsValues := !check.token.provesTermination && !result.log.get.hasErrors
+  let isFill (place : Place) :=
+    let byte := place.toByte check.input.fileMap
+    !check.skeleton && check.start ≤ byte && byte < check.stop
+  check.within visit.state <| withMainContext do
+    if let some fault ← signatureFault? original edited keepsValues then return { fault }
+    auditAdditions visit.state.surroundings original edited isFill
+
+private def Check.report (check : Check) (visit : Visit) : IO FillReport := do
+  let { command, token, input, parsed, start, stop, .. } := check
+  let elaborate (input : Parser.InputContext) (parsed : Parsed) (detail : Detail) :=
+    command.before.elaborate input parsed (async := false) detail check.cancel
+  let (runs, refusal) := (← IO.mkRef #[], ← IO.mkRef none)
+  watching (recordRuns visit.state.surroundings.above runs refusal) fun probe => do
+    let grafted? := Graft.apply { token, start, stop, probe } command.parsed.stx parsed.stx #[]
+    let some (stx, nodes) := grafted?.filter fun _ => parsed.stop + token.stop == command.parsed.stop + stop
+      | return { audit := .reject "shape" "the text does not parse as a proof in this place" }
+    let fill := mkNullNode nodes
+    if let some fault := (← check.within visit.state (vet input.fileMap fill)) <|> unfit? fill check.skeleton then
+      return { audit := { fault } }
+    let probed ← elaborate input { parsed with stx } .plain
+    if let some fault ← refusal.get then return { audit := { fault } }
+    -- While Lean guesses a measure, it runs the fill on goals that may well be false.
+    let runs := (← runs.get).zipIdx.filter fun (_, number) => !token.provesTermination || probed.hasMark number
+    let mut audit : Audit := if runs.isEmpty then .reject "goals" "Lean never runs the fill" else {}
+    for (run, _) in runs do
+      if audit.fault.isNone then audit := audit ++ (← check.auditRun probed run)
+    -- Linters, and Lean itself where the fill is a bare term, can tell a probe from the real text.
+    let lints ← pure audit.fault.isNone <&&> command.before.failsOnWarnings parsed
+    let isBare := audit.fault.isNone && (stx.find? (·.isOfKind exactProbeKind)).isSome
+    let after ← if lints || isBare then elaborate input parsed (if lints then .linters else .plain)
+      else pure probed
+    let errorsAfter ← errorsOf after.log.get
+    let before ← if lints && !errorsAfter.isEmpty then elaborate check.document.input command.parsed .linters
+      else pure command.result
+    if audit.fault.isNone then audit := audit ++ (← check.auditDeclarations visit after)
+    return { audit, errorsBefore := ← errorsOf before.log.get, errorsAfter }
+
+def checkFill (document : Document) (command : FileCommand) (token : Token) (request : FillRequest)
+    (cancel : IO.CancelToken) : IO FillReport := do
+  let (text, fill, start) := (document.text, request.fill.crlfToLf, token.start - request.blanks)
   let input := inputOf document.input.fileName
-    (sliceBytes text 0 token.start ++ fill ++ sliceBytes text token.stop text.utf8ByteSize)
-  let stop := token.start + fill.utf8ByteSize
-  let parsed := command.before.parse input
-  let runs ← IO.mkRef #[]
-  let some above := command.above | throw <| .userError "the command has no hole"
-  let attempt : Except Fault Elaborated ← watching (recordRuns above runs) fun probe => do
-    let grafted? := Graft.apply { token, stop, probe } command.parsed.stx parsed.stx #[]
-    let some (stx, nodes) := grafted?.filter fun _ =>
-        parsed.stop + token.stop == command.parsed.stop + stop
-      | return .error { kind := "shape", message := "the text does not parse as a proof in this place" }
-    if let some fault := unfit? input.fileMap (mkNullNode nodes) skeleton then return .error fault
-    .ok <$> command.before.elaborate input { parsed with stx } (async := false) cancel
-  let result ← match attempt with
-    | .ok result => pure result
-    | .error fault => return { audit := { fault } }
-  let tokens := tokensOf parsed.stx
-  let runs ← runs.get
-  let mut audit : Audit := if runs.isEmpty then .reject "goals" "Lean never runs the fill" else {}
-  for run in runs, index in [0:runs.size] do
-    let some state ← run.after.get
-      | audit := audit ++ .reject "goals" "the fill fails on a goal that the sorry closed"; break
-    let (verdict, _) ← state.resume (adapt := ({ · with cancelTk? := cancel })) do
-      if let some fault ← run.goalsFault? (tokens.any (·.start > token.start)) then
-        return ({ fault } : Audit)
-      let signature? ← if index > 0 then pure none else
-        signatureFault? command.before.env command.result.after.env result.after.env
-      if skeleton then return { fault := signature? }
-      return (← auditWithHelpers state.surroundings run.goal result.after.env token.start stop)
-        ++ (← auditCalls state.surroundings run.goal result.after.env input.fileMap tokens)
-        ++ ({ fault := signature? } : Audit)
-    audit := audit ++ verdict
-  return { audit, errorsBefore := ← errorsOf command.result.log.get
-           errorsAfter := ← errorsOf result.log.get }
+    (sliceBytes text 0 start ++ fill ++ sliceBytes text token.stop text.utf8ByteSize)
+  let check : Check := { document, command, token, cancel, input, start, skeleton := request.skeleton
+                         parsed := command.before.parse input, stop := start + fill.utf8ByteSize }
+  let some visit := check.visits.back? | throw <| .userError "no goal reaches this sorry"
+  check.report visit
 
 end Proofgrove

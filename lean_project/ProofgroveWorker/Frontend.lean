@@ -1,4 +1,5 @@
-import ProofgroveWorker.Wire
+import ProofgroveWorker.Axioms
+import ProofgroveWorker.CodeGuard
 
 /-!
 Every use of Lean's front end: imports, the command parser and the command elaborator. This API
@@ -40,20 +41,24 @@ def parseHeader (input : Parser.InputContext) : IO Header := do
   throwFirstError log
   return { imports := HeaderSyntax.imports stx, isModule := HeaderSyntax.isModule stx, parser }
 
+private def lintOption := `proofgrove.lint
+
 /-- Loads the imports, options and plugins that `lake setup-file` described in `setup`. -/
 def importHeader (input : Parser.InputContext) (header : Header) (sysroot : System.FilePath)
     (setup : Json) : IO Checkpoint := do
+  let roots := importRoots setup
   let setup : ModuleSetup ← IO.ofExcept (fromJson? setup)
   initSearchPath sysroot
   unsafe enableInitializersExecution
+  unsafe installCodeGuard
   setup.dynlibs.forM loadDynlib
   let options := setup.options.toOptions
-  let (env, log) ← processHeaderCore 0 (setup.imports?.getD header.imports)
-    (setup.isModule || header.isModule) options {} input (plugins := setup.plugins)
-    (leakEnv := true) (mainModule := setup.name) (arts := setup.importArts)
+  let (env, log) ← Compat.importAll setup header.imports header.isModule options input
+  searchPathRef.modify (· ++ roots)
   if env.header.moduleNames.isEmpty then throwFirstError log
-  -- Linters only warn, and they take a large share of a Mathlib file's time.
-  Command.lintersRef.set #[]
+  -- Linters take a large share of a Mathlib file's time, so they run only when asked to.
+  Command.lintersRef.modify (·.map fun linter => { linter with run := fun stx => do
+    if (← getOptions).getBool lintOption then linter.run stx })
   let state := Command.mkState env {} (← Language.Lean.reparseOptions options)
   return { parser := header.parser, state := { state with infoState.enabled := false } }
 
@@ -66,6 +71,11 @@ def Parsed.stop (parsed : Parsed) : Nat := parsed.parser.pos.byteIdx
 
 def Parsed.isLast (parsed : Parsed) : Bool := Parser.isTerminalCommand parsed.stx
 
+/-- Whether a linter's warning about the command would fail the user's build. -/
+def Checkpoint.failsOnWarnings (point : Checkpoint) (parsed : Parsed) : BaseIO Bool :=
+  return warningAsError.get point.state.scopes.head!.opts || !(← errorKinds.get).isEmpty
+    || (parsed.stx.find? fun node => node.isOfKind ``guardMsgsCmd || node.getId == `warningAsError).isSome
+
 def Checkpoint.parse (point : Checkpoint) (input : Parser.InputContext) : Parsed :=
   let scope := point.state.scopes.head!
   let context := { env := point.env, options := scope.opts
@@ -77,6 +87,23 @@ structure Elaborated where
   after : Checkpoint
   /-- Reading it waits for whatever part of the command still runs in the background. -/
   log : Thunk MessageLog
+  trees : Array InfoTree := #[]
+
+/-- How much Lean records and checks beyond the command itself. Each includes the one before. -/
+inductive Detail where
+  | plain
+  | trees
+  | linters
+  deriving BEq
+
+/-- The line of each command that Lean is at work on, and the millisecond at which it began. -/
+private initialize underWay : Registry (Nat × Nat) ← Registry.new
+
+/-- The line of each command that is under way, and for how many milliseconds. The oldest is first. -/
+def commandsUnderWay : BaseIO (Array (Nat × Nat)) := do
+  let now ← IO.monoMsNow
+  let entries := (← underWay.entries).toArray.qsort (·.1 < ·.1)
+  return entries.map fun (_, line, since) => (line, now - since)
 
 private def Checkpoint.set (point : Checkpoint) (option : Name) (value : Bool) :
     Checkpoint :=
@@ -85,16 +112,21 @@ private def Checkpoint.set (point : Checkpoint) (option : Name) (value : Bool) :
 
 /-- Elaborates one command. With `async`, proofs go on in the background, on all cores. -/
 def Checkpoint.elaborate (point : Checkpoint) (input : Parser.InputContext) (parsed : Parsed)
-    (async : Bool) (cancelTk? : Option IO.CancelToken := none) : BaseIO Elaborated := do
-  let ref ← IO.mkRef (point.set `Elab.async async).state
+    (async : Bool) (detail : Detail := .plain) (cancelTk? : Option IO.CancelToken := none) :
+    BaseIO Elaborated := do
+  let id ← underWay.add ((Place.ofByte input.fileMap (startByte parsed.stx)).line, ← IO.monoMsNow)
+  let ref ← IO.mkRef { ((point.set `Elab.async async).set lintOption (detail == .linters)).state with
+    infoState.enabled := detail != .plain }
   let context : Command.Context := {
     cmdPos := point.parser.pos, fileName := input.fileName, fileMap := input.fileMap
     snap? := none, cancelTk? }
   discard <| EIO.toBaseIO <| withLogging (Command.elabCommandTopLevel parsed.stx) context ref
   let state ← ref.get
+  discard <| BaseIO.mapTask (fun _ => underWay.remove id) state.env.checked (sync := true)
   let tasks := state.snapshotTasks
   let log := parsed.log ++ state.messages
   return {
+    trees := state.infoState.trees.toArray
     after := { parser := parsed.parser
                state := { state with messages := {}, snapshotTasks := #[], traceState := {} } }
     log := Thunk.mk fun _ =>

@@ -10,17 +10,18 @@ open Lean
 
 structure Graft where
   token : Token
-  /-- Where the fill ends in the edited text. It starts where the token did. -/
+  /-- The fill's extent in the edited text. It starts at the token, or at the blanks before it. -/
+  start : Nat
   stop : Nat
   probe : Nat
 
 private def Graft.isToken (graft : Graft) (stx : Syntax) : Bool :=
   (modeOf? stx).isSome && startByte stx == graft.token.start
 
-/-- Trailing comments and semicolons are part of a fill, but lie outside its last node. -/
+/-- Blanks, comments and a last semicolon are part of a fill, but lie outside its nodes. -/
 private def Graft.covers (graft : Graft) (nodes : Array Syntax) : Bool :=
   let fill := mkNullNode nodes
-  startByte fill == graft.token.start && stopByte fill ≤ graft.stop
+  graft.start ≤ startByte fill && stopByte fill ≤ graft.stop
 
 /-- Equal, and read from the same text: a fill could end in a comment and spell the rest itself. -/
 private def Graft.keeps (graft : Graft) (old new : Syntax) : Bool :=
@@ -35,21 +36,22 @@ where
   shifted (byte : Nat) :=
     if byte < graft.token.stop then byte else byte + graft.stop - graft.token.stop
 
-/-- Puts the probe inside `by …` or `(by …)`. -/
-private def Graft.probeTerm (graft : Graft) (term : Syntax) : Option Syntax :=
-  let probeBlock (block : Syntax) : Option Syntax := do
-    guard (block.isOfKind ``Parser.Term.byTactic)
-    return block.setArg 1 <| mkNode ``Parser.Tactic.tacticSeq #[
-      mkNode ``Parser.Tactic.tacticSeq1Indented #[mkNullNode #[tacticProbe graft.probe #[block[1]]]]]
-  if term.isOfKind ``Parser.Term.paren then term.setArg 1 <$> probeBlock term[1]
-  else probeBlock term
+/-- Puts the probe around the tactics at `index` in a node of that kind, which may be in brackets. -/
+private partial def Graft.probeBlock (graft : Graft) (kind : Name) (index : Nat) (stx : Syntax) :
+    Option Syntax := do
+  if stx.isOfKind ``Parser.Term.paren then return stx.setArg 1 (← graft.probeBlock kind index stx[1])
+  guard (stx.isOfKind kind)
+  return stx.setArg index (sequenceOf (tacticProbe graft.probe #[stx[index]]))
 
 /-- The edited syntax with a probe around the fill, if nothing else differs. Collects the fill. -/
 partial def Graft.apply (graft : Graft) (old new : Syntax) : StateT (Array Syntax) Option Syntax := do
   if graft.isToken old then
     guard (graft.covers #[new])
     modify (·.push new)
-    if graft.token.mode == .term then graft.probeTerm new else return tacticProbe graft.probe #[new]
+    match graft.token.mode with
+    | .term => return (graft.probeBlock ``Parser.Term.byTactic 1 new).getD (exactProbe graft.probe new)
+    | .grind => graft.probeBlock grindTacticKind 2 new
+    | _ => return tacticProbe graft.probe #[new]
   else
     let .node _ kind olds := old | guard (graft.keeps old new); return new
     guard (new.isOfKind kind)

@@ -14,8 +14,18 @@ structure Hole where
   /-- The extent of the enclosing command. -/
   commandStart : Place
   commandStop : Place
+  /-- The line on which the step, the case or the declaration that holds the token begins. -/
+  ownerLine : Nat
   state : Option Nat := none
   goals : Array String := #[]
+  /-- How many of the first goals only test a measure of termination that Lean guessed. -/
+  guesses : Nat := 0
+  /-- Lean went back on some of the goals, so a false one among them refutes nothing. -/
+  isTentative : Bool := false
+  /-- The target, where it has unknowns at the token that only later steps settle. -/
+  settledTarget : Option String := none
+  /-- The error that keeps Lean from the token, or that stands in its goal. -/
+  error : Option Fault := none
   isData : Bool := false
   crowded : Bool := false
   /-- Unproved constants in the goals themselves, which a proof can hardly avoid. -/
@@ -23,6 +33,7 @@ structure Hole where
   deriving ToJson
 
 private def declarationName (command : FileCommand) (token : Token) (visits : Array Visit) : String :=
+  let userName := userName command.before.env
   let elaborated := visits[0]?.bind (·.state.surroundings.termContext.declName?)
     |>.map privateToUserName |>.filter (!·.isInternal)
   if let some name := elaborated then userName name
@@ -44,10 +55,17 @@ private def gather (visits : Array Visit) (last : Visit) : IO (Array String × P
     unless texts.contains text do
       texts := texts.push text
       declarations := declarations.push declaration
-  let (_, state) ← last.state.resume do
+  let (above, state) ← last.state.resume do
     setGoals <| ← declarations.toList.mapM fun d =>
       (·.mvarId!) <$> mkFreshExprMVarAt d.lctx d.localInstances d.type .syntheticOpaque d.userName
-  return (texts, { state with roots := state.goals })
+    last.state.surroundings.above.withSorriesOf (← getGoals)
+  return (texts, { state with roots := state.goals, surroundings.above := above })
+
+/-- The last error before the token, or else the first in its command. -/
+private def errorNear (map : FileMap) (command : FileCommand) (token : Token) : IO (Option Fault) := do
+  let errors := (← errorsOf command.result.log.get).filter (·.kind == "lean")
+  let byte (error : Fault) := error.place.elim 0 (·.toByte map)
+  return ((errors.filter (byte · ≤ token.start)).qsort (byte · < byte ·)).back? <|> errors[0]?
 
 def holeOf (table : StateTable) (map : FileMap) (command : FileCommand) (token : Token) :
     IO Hole := do
@@ -56,15 +74,26 @@ def holeOf (table : StateTable) (map : FileMap) (command : FileCommand) (token :
     start := .ofByte map token.start, stop := .ofByte map token.stop, mode := token.mode
     declaration := declarationName command token visits
     commandStart := .ofByte map (startByte command.parsed.stx)
-    commandStop := .ofByte map (stopByte command.parsed.stx) }
-  let some last := visits.back? | return hole
-  let (goals, state) ← gather visits last
-  let (isData, given) ← state.query do
-    let isData ← state.goals.anyM fun goal => goal.withContext do return !(← isProp (← goal.getType))
-    let given ← state.goals.toArray.flatMapM fun goal =>
-      return (← footingOf state.surroundings (← goal.getType)).depends
-    return (isData, given.map userName)
-  return { hole with
-    state := ← table.keep state, goals, isData, given, crowded := visits.any (·.crowded) }
+    commandStop := .ofByte map (stopByte command.parsed.stx)
+    ownerLine := (Place.ofByte map token.owner).line }
+  let (kept, dropped) := visits.partition (·.isKept)
+  let (guessed, finals) :=
+    if token.provesTermination then (dropped, kept) else (#[], if kept.isEmpty then dropped else kept)
+  let some last := finals.back? | return { hole with error := ← errorNear map command token }
+  let (goals, state) ← gather (guessed ++ finals) last
+  let guesses := (← gather guessed last).1.size
+  state.query do
+    let targets ← state.goals.mapM fun goal => do instantiateMVars (← goal.getType)
+    let isData ← (state.goals.zip targets).anyM fun (goal, target) =>
+      goal.withContext (not <$> isProp target)
+    let given ← targets.toArray.flatMapM fun target =>
+      return (← footingOf state.surroundings target).dependsOn state.surroundings
+    let error ← if targets.any (·.hasSyntheticSorry) then errorNear map command token else pure none
+    let settledTarget ← if last.isPinned && goals.size == 1 then
+        withMainContext do return some ((← ppExpr (← getMainTarget)).pretty 1000)
+      else pure none
+    return { hole with
+      state := ← table.keep state, goals, isData, given, error, settledTarget, guesses
+      crowded := finals.any (·.crowded), isTentative := (guessed ++ finals).any (!·.isKept) }
 
 end Proofgrove

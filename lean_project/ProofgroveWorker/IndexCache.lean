@@ -28,7 +28,7 @@ structure ObtainedIndex where
 
 /-- `stem` is the start of the file's path. It changes whenever an import is built again. -/
 def obtainIndex (env : Environment) (stem : String) : IO ObtainedIndex := do
-  let key := (hash (env.header.moduleNames, env.constants.map₁.size)).toNat
+  let key := (hash (env.header.isModule, (toJson env.header.imports).compress)).toNat
   let read : IO StoredIndex := do
     IO.ofExcept (Json.parse (← IO.FS.readFile s!"{stem}{key}.json") >>= fromJson?)
   if let .ok stored ← read.toBaseIO then

@@ -5,6 +5,7 @@ import ProofgroveWorker.IndexCache
 import ProofgroveWorker.Negation
 import ProofgroveWorker.Premises
 import ProofgroveWorker.Resemblance
+import ProofgroveWorker.Unseen
 
 /-!
 Reads requests and hands each to its handler. The pipes are named on the command line, so nothing
@@ -15,7 +16,9 @@ namespace Proofgrove
 open Lean Elab
 
 private structure Loaded where
-  document : Std.Mutex Document
+  document : IO.Ref Document
+  /-- Held by whoever moves `document` on. Reading what it has already waits for nobody. -/
+  advancing : Std.Mutex Unit
   indexStem : String
   imports : Environment
   index : Std.Mutex (Option ObtainedIndex)
@@ -24,6 +27,15 @@ private def Loaded.premises (loaded : Loaded) : IO ObtainedIndex := loaded.index
   let obtained ← (← get).getDM (obtainIndex loaded.imports loaded.indexStem)
   set (some obtained)
   return obtained
+
+private def Loaded.reach (loaded : Loaded) (text : String) (byte : FileMap → Nat) : IO Document := do
+  let known ← loaded.document.get
+  if known.text == text && known.reaches (byte known.input.fileMap) then return known
+  loaded.advancing.atomically do
+    let revised ← (← loaded.document.get).revise text
+    let document ← revised.advance (byte revised.input.fileMap)
+    loaded.document.modify fun _ => document
+    return document
 
 private structure Worker where
   scheduler : Scheduler
@@ -36,9 +48,10 @@ private def field (request : Json) (α : Type) [FromJson α] (key : String) : IO
 private def Worker.load (worker : Worker) (request : Json) : IO Json := do
   let input := inputOf (← field request String "path") (← field request String "text").crlfToLf
   let header ← parseHeader input
+  errorKinds.set <| ((request.getObjValAs? (Array String) "errorKinds").toOption.getD #[]).map (·.toName)
   let first ← importHeader input header (← field request String "sysroot")
     (← field request Json "setup")
-  worker.loaded.set <| some { document := ← Std.Mutex.new { input, header, first }
+  worker.loaded.set <| some { document := ← IO.mkRef { input, header, first }, advancing := ← Std.Mutex.new ()
                               indexStem := ← field request String "indexStem"
                               imports := first.env, index := ← Std.Mutex.new none }
   return toJson true
@@ -51,21 +64,29 @@ private def Worker.file (worker : Worker) : IO Loaded := do
 private def Worker.reach (worker : Worker) (request : Json) : IO (Document × Nat × Nat) := do
   let text := (← field request String "text").crlfToLf
   let (start, stop) := (← field request Place "start", ← field request Place "stop")
-  (← worker.file).document.atomically do
-    let document ← (← get).revise text
-    let map := document.input.fileMap
-    set (← document.advance (stop.toByte map))
-    return (← get, start.toByte map, stop.toByte map)
+  let document ← (← worker.file).reach text stop.toByte
+  return (document, start.toByte document.input.fileMap, stop.toByte document.input.fileMap)
 
 private def Worker.holes (worker : Worker) (request : Json) : IO Json := do
   let (document, start, stop) ← worker.reach request
-  toJson <$> (document.between start stop).flatMapM fun command =>
+  let rejected ← field request (Array String) "rejected"
+  toJson <$> (document.between start stop).flatMapM fun command => do
+    let mut command := command
+    if let (false, some above) := (rejected.isEmpty, command.above) then
+      let (result, visits) ← visitTokens document.input command.before command.parsed above rejected
+      command := { command with result, visits }
     (command.tokens.filter fun token => start ≤ token.start && token.start ≤ stop).mapM
       (holeOf worker.table document.input.fileMap command)
 
 private def Worker.errors (worker : Worker) (request : Json) : IO Json := do
   let (document, start, stop) ← worker.reach request
   toJson <$> errorsIn (document.between start stop)
+
+private def Worker.unseen (worker : Worker) (request : Json) : IO Json := do
+  let (document, _, _) ← worker.reach request
+  let loaded ← worker.file
+  unless importsUserModule loaded.imports do return toJson (← document.unseenSorries)
+  toJson <$> (← loaded.reach document.text fun _ => document.text.utf8ByteSize).unseenSorries
 
 private def Worker.index (worker : Worker) : IO Json := do
   let { index, wantedAs } ← (← worker.file).premises
@@ -77,8 +98,7 @@ private def Worker.check (worker : Worker) (reply : Reply) (request : Json) : IO
       (command.tokens.find? (·.start == start)).map (command, ·)
     | throw <| .userError "there is no hole at that place"
   let report ← worker.scheduler.limited reply #[0] (← field request Nat "millis")
-    (checkFill document command token (← field request String "fill").crlfToLf
-      (← field request Bool "skeleton"))
+    (checkFill document command token (← IO.ofExcept (fromJson? request)))
   return toJson <| match report with
     | .ok report => report
     | .error fault => { audit := { fault } }
@@ -102,8 +122,8 @@ private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request 
     let name := (← field request String "name").toName
     query (resembling index.names state.surroundings.above.env name count)
   | "parses" =>
-    return toJson <| (← field request (Array String) "candidates").map fun text =>
-      (Candidate.parse state 0 text).fault.isNone
+    toJson <$> (← field request (Array String) "candidates").mapM fun text =>
+      return (← Candidate.parse state 0 text).fault.isNone
   | "audit" => query <| state.roots.foldlM (init := ({} : Audit)) fun audit goal =>
       (audit ++ ·) <$> auditGoal state.surroundings goal
   | "negate" =>
@@ -125,6 +145,7 @@ private def Worker.handle (worker : Worker) (reply : Reply) (request : Json) : I
   | "cancel" => worker.scheduler.dismiss reply.id
   | "free" => worker.table.free (← field request (Array Nat) "states")
   | "count" => reply.send (← worker.table.size)
+  | "oldest" => reply.send (← commandsUnderWay)
   | "run" =>
     worker.scheduler.admit reply.id
     try runBatch worker.scheduler worker.table reply (← IO.ofExcept (fromJson? request))
@@ -132,6 +153,7 @@ private def Worker.handle (worker : Worker) (reply : Reply) (request : Json) : I
   | "load" => aside (worker.load request)
   | "holes" => aside (worker.holes request)
   | "errors" => aside (worker.errors request)
+  | "unseen" => aside (worker.unseen request)
   | "index" => aside worker.index
   | "check" => aside (worker.check reply request)
   | _ => aside (worker.ask reply op request)
@@ -152,7 +174,7 @@ end Proofgrove
 def main (arguments : List String) : IO UInt32 := do
   let [requests, replies, threads] := arguments
     | IO.eprintln "usage: proofgrove-worker REQUESTS REPLIES THREADS"; return 2
-  let status ← (do Proofgrove.serve requests replies threads.toNat!; pure 0)
-    |>.tryCatch fun error => do IO.eprintln error; pure 1
+  let status ← try Proofgrove.serve requests replies threads.toNat!; pure 0
+    catch error => IO.eprintln error; pure 1
   -- Returning would wait for the threads, and a tactic on one of them may never end.
-  IO.Process.forceExit status
+  Proofgrove.Compat.exit status

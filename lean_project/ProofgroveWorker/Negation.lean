@@ -14,6 +14,10 @@ private def inLowestUniverse (claim : Expr) : Expr :=
 /-- The state `⊢ ¬ ∀ hypotheses, target` for the first goal, in an empty context. -/
 def ProofState.negate (state : ProofState) : IO (String × ProofState) := do
   let (text, negated) ← state.resume <| withMainContext do
+    -- A goal that is false without a hidden hypothesis may be true with it.
+    if ← (← getLCtx).anyM fun local_ => pure (local_.isImplementationDetail && !local_.isAuxDecl)
+        <&&> isProp local_.type then
+      throwError "the goal has a hidden hypothesis"
     let locals := (← getLCtx).decls.toArray.filterMap (·.filter (!·.isImplementationDetail))
     let claim ← instantiateMVars (← mkForallFVars (locals.map (·.toExpr)) (← getMainTarget))
     if claim.hasExprMVar || claim.hasFVar then throwError "the goal does not stand on its own"

@@ -1,3 +1,4 @@
+import ProofgroveWorker.Compat
 import ProofgroveWorker.Ranking
 import ProofgroveWorker.Shape
 
@@ -31,7 +32,7 @@ structure Premise where
 
 /-- The constant that a name stands for in this place. -/
 def constantNamed (name : String) : MetaM (Option Name) := do
-  let readings ← resolveGlobalName name.toName (enableLog := false)
+  let readings ← Compat.resolveName name.toName
   return (readings.find? (·.2.isEmpty)).map (·.1)
 
 private def sidesOf? (conclusion : Expr) : Option (Expr × Expr) :=
@@ -74,10 +75,10 @@ def PremiseIndex.retrieve (index : PremiseIndex) (around : Surroundings) (goal :
     let uses ← usesOf target present info
     unless premises.size < request.count || !uses.isEmpty || favoured.contains name do continue
     unless ← isProp info.type do continue
+    let statement ← if request.statements then (·.pretty 1000) <$> ppExpr info.type else pure ""
     premises := premises.push {
-      name := ← citableName name, fullName := toString (privateToUserName name), uses
+      name := ← citableName name, fullName := toString (privateToUserName name), uses, statement
       module := (env.getModuleIdxFor? name).elim "" (toString env.header.moduleNames[·.toNat]!)
-      statement := ← if request.statements then (·.pretty 1000) <$> ppExpr info.type else pure ""
       rank := ranked.idxOf? name, isEquation := (sidesOf? info.type.getForallBody).isSome }
   return premises
 

@@ -1,3 +1,4 @@
+import ProofgroveWorker.Registry
 import ProofgroveWorker.Wire
 
 /-!
@@ -12,14 +13,12 @@ open Lean Elab Tactic
 /-- Is given the probe's syntax, and the action that runs the wrapped tactics. -/
 abbrev Watcher := Syntax → TacticM Unit → TacticM Unit
 
-private initialize watchers : IO.Ref (Nat × Std.HashMap Nat Watcher) ← IO.mkRef (0, {})
+private initialize watchers : Registry Watcher ← Registry.new
 
 /-- Calls `watcher` for each probe that runs during `action` and carries the number given to it. -/
-def watching (watcher : Watcher) (action : Nat → BaseIO α) : BaseIO α := do
-  let id ← watchers.modifyGet fun (id, table) => (id, id + 1, table.insert id watcher)
-  let result ← action id
-  watchers.modify fun (next, table) => (next, table.erase id)
-  return result
+def watching [Monad m] [MonadLiftT BaseIO m] [MonadFinally m] (watcher : Watcher)
+    (action : Nat → m α) : m α :=
+  watchers.during watcher action
 
 /-- A node takes its position from its first child, so the number carries that of what it wraps. -/
 private def probe (kind : Name) (id : Nat) (wrapped : Syntax) : Syntax :=
@@ -28,14 +27,32 @@ private def probe (kind : Name) (id : Nat) (wrapped : Syntax) : Syntax :=
 def tacticProbe (id : Nat) (tactics : Array Syntax) : Syntax :=
   probe `Proofgrove.tacticProbe id (mkNullNode tactics)
 
-/-- Like `by`, a term probe must see its expected type before implicit binders are introduced. -/
-def termProbe (id : Nat) (token : Syntax) : Syntax :=
-  mkNode ``Parser.Term.noImplicitLambda
-    #[mkAtomFrom token "no_implicit_lambda%", probe `Proofgrove.termProbe id token]
+def sequenceOf (tactic : Syntax) : Syntax :=
+  mkNode ``Parser.Tactic.tacticSeq #[mkNode ``Parser.Tactic.tacticSeq1Indented #[mkNullNode #[tactic]]]
+
+/-- Like `by`, these must see their expected type before implicit binders are introduced. -/
+private def explicitProbe (kind : Name) (id : Nat) (term : Syntax) : Syntax :=
+  mkNode ``Parser.Term.noImplicitLambda #[mkAtomFrom term "no_implicit_lambda%", probe kind id term]
+
+/-- For a `sorry` that is a term, and stays one. -/
+def termProbe : Nat → Syntax → Syntax := explicitProbe `Proofgrove.termProbe
+
+def exactProbeKind := `Proofgrove.exactProbe
+
+/-- For any term, which is run as `exact`. -/
+def exactProbe : Nat → Syntax → Syntax := explicitProbe exactProbeKind
+
+/-- `tactic => …` in `grind`'s own language, which older releases do not have. -/
+def grindTacticKind := `Lean.Parser.Tactic.Grind.nestedTacticCore
+
+def grindProbe (id : Nat) (token : Syntax) : Syntax :=
+  let admit := mkNode ``Parser.Tactic.tacticSorry #[token[0]]
+  mkNode grindTacticKind
+    #[mkAtomFrom token "tactic", mkAtomFrom token "=>", sequenceOf (tacticProbe id #[admit])]
 
 private def evalProbe : Tactic := fun stx => do
   let wrapped := stx[1].getArgs.forM evalTactic
-  match (← watchers.get).2[stx[0].toNat]? with
+  match (← watchers.entries)[stx[0].toNat]? with
   | some watcher => watcher stx wrapped
   | none => wrapped
 
@@ -49,7 +66,16 @@ private def elabProbe : Term.TermElab := fun stx expected? => do
   discard <| Term.elabTerm (← `(by $block:tactic)) expected
   Term.elabTerm stx[1] expected (implicitLambda := false)
 
+/-- Unlike `by exact`, this needs no expected type. -/
+private def elabExactProbe : Term.TermElab := fun stx expected? => do
+  discard <| Term.tryPostponeIfHasMVars? expected?
+  let goal ← Meta.mkFreshExprMVar expected? .syntheticOpaque
+  let exact ← withRef stx[1] `(tactic| exact $(⟨stx[1]⟩))
+  discard <| Tactic.run goal.mvarId! (evalTactic (tacticProbe stx[0].toNat #[exact]))
+  return goal
+
 initialize
+  Term.termElabAttribute.addBuiltin exactProbeKind `Proofgrove.elabExactProbe elabExactProbe
   tacticElabAttribute.addBuiltin `Proofgrove.tacticProbe `Proofgrove.evalProbe evalProbe
   Term.termElabAttribute.addBuiltin `Proofgrove.termProbe `Proofgrove.elabProbe elabProbe
 

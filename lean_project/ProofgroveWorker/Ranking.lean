@@ -1,4 +1,4 @@
-import Lean
+import ProofgroveWorker.Compat
 
 /-!
 Ranks theorems by the features that they share with a goal: the constants in a statement, and the
@@ -19,7 +19,7 @@ structure PremiseIndex where
 
 /-- Instances and classes differ between a general lemma and its use, so they tell little. -/
 def isTelling (env : Environment) (symbol : Name) : Bool :=
-  !isInstanceCore env symbol && !isClass env symbol
+  !Compat.isInstance env symbol && !isClass env symbol
 
 private def wordsOf (name : Name) : Array Name :=
   let last := if let .str _ last := name.eraseMacroScopes then last else ""

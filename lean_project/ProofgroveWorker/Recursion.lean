@@ -18,18 +18,6 @@ private def callsOf (goal : MVarId) : MetaM (Array Name) := goal.withContext do
     guard declaration.isAuxDecl
     return (context.auxDeclToFullName.get? id).getD declaration.userName
 
-/-- Where each sorry in `terms` was written; `none` for one that an error or a macro left. -/
-private def sorryPlaces (terms : Array Expr) : MetaM (Array (Option Place)) := do
-  let places ← IO.mkRef #[]
-  for term in terms do
-    discard <| Core.transform term fun e => do
-      if e.isAppOf ``sorryAx then
-        let location? := (isLabeledSorry? e).bind (·.module?)
-        places.modify (·.push (location?.map (Place.of ·.range.pos)))
-        return .done e
-      return .continue
-  places.get
-
 /-- `tokens` are the holes still open in the edited command, and `final` is the environment after it. -/
 def auditCalls (around : Surroundings) (goal : MVarId) (final : Environment) (map : FileMap)
     (tokens : Array Token) : MetaM Audit := do
@@ -38,20 +26,20 @@ def auditCalls (around : Surroundings) (goal : MVarId) (final : Environment) (ma
     if token.provesTermination == termination then some (some (Place.ofByte map token.start)) else none
   withEnv (final.setExporting false) <| calls.foldlM (init := {}) fun audit name => do
     let unjustified := Audit.reject "termination"
-      s!"the fill calls `{userName name}`, whose termination is not proved"
+      s!"the fill calls `{around.nameOf name}`, whose termination is not proved"
     let some info := (← getEnv).find? name | return unjustified
     unless (info matches .thmInfo _ | .defnInfo _) && !info.isUnsafe && !info.isPartial do
       return unjustified
     let footing ← footingOf around (.const name [])
-    let sorries ← sorryPlaces footing.sorried
-    let depends := footing.depends.map userName
+    let sorries := footing.sorries.map placeOfSorry?
+    let depends := footing.depends.map around.nameOf
     if sorries.any (placesOf true).contains then return unjustified
     let rests := !footing.newAxioms.isEmpty ||
       if some name == around.termContext.declName? then !sorries.all (placesOf false).contains
       else !sorries.isEmpty
     if !rests then return audit ++ { depends }
     if some name == around.termContext.declName? then return unjustified
-    return audit ++ { depends := depends.push (userName name) }
+    return audit ++ { depends := depends.push (around.nameOf name) }
 
 /-- Audits the fill between two bytes, with each of its `let rec`s as it stands in `final`. -/
 def auditWithHelpers (around : Surroundings) (goal : MVarId) (final : Environment)
@@ -70,9 +58,9 @@ def auditWithHelpers (around : Surroundings) (goal : MVarId) (final : Environmen
     let isChecked := (final.toKernelEnv.find? helper.declName).any fun info =>
       (info matches .thmInfo _ | .defnInfo _) && !info.isUnsafe && !info.isPartial
     if !isChecked || debug.skipKernelTC.get (← getOptions) then
-      return .reject "termination" s!"the kernel has not accepted `{userName helper.declName}`"
+      return .reject "termination" s!"the kernel has not accepted `{around.nameOf helper.declName}`"
     let footing ← withEnv final (footingOf around (.const helper.declName []))
-    audit := audit ++ { fault := footing.fault?, depends := footing.depends.map userName }
+    audit := audit ++ { ← footing.audit around with fault := footing.fault? }
   return audit ++ (← auditGoal around goal (apart := [standIn]))
 
 end Proofgrove

@@ -1,4 +1,5 @@
-import ProofgroveWorker.Shape
+import ProofgroveWorker.Compat
+import ProofgroveWorker.Names
 
 /-! Finds the theorems that a misspelt or outdated name may stand for. -/
 
@@ -18,7 +19,7 @@ def resembling (imported : Array Name) (env : Environment) (wanted : Name) (coun
     let other := lastPart name
     let limit := part.length / 3 + 1
     guard (other.length ≤ part.length + limit && part.length ≤ other.length + limit)
-    let distance ← EditDistance.levenshtein part other limit
+    let distance ← Compat.editDistance part other limit
     guard (distance ≤ limit)
     let elsewhere := (privateToUserName name).getPrefix != wanted.getPrefix
     return (2 * distance + elsewhere.toNat, name)

@@ -1,3 +1,4 @@
+import ProofgroveWorker.Registry
 import ProofgroveWorker.Wire
 
 /-!
@@ -20,7 +21,7 @@ private structure Watch where
 structure Scheduler where
   private queue : Std.Mutex (Std.Queue (BaseIO Unit))
   private filled : Std.Condvar
-  private watches : IO.Ref (Nat × Std.HashMap Nat Watch)
+  private watches : Registry Watch
   private live : IO.Ref (Std.HashSet Nat)
 
 /-- How long stopped work may go on before the engine is told to restart the worker. -/
@@ -36,7 +37,7 @@ private def Scheduler.patrol (scheduler : Scheduler) : BaseIO Unit := do
   repeat
     IO.sleep 20
     let now ← IO.monoMsNow
-    for (_, watch) in (← scheduler.watches.get).2 do
+    for (_, watch) in ← scheduler.watches.entries do
       if let some stoppedAt ← watch.stoppedAt.get then
         -- Lean's runtime can lose a write to a reference that another thread is reading.
         watch.token.set
@@ -50,7 +51,7 @@ private def Scheduler.patrol (scheduler : Scheduler) : BaseIO Unit := do
 def Scheduler.start (threads : Nat) : BaseIO Scheduler := do
   let scheduler : Scheduler := {
     queue := ← Std.Mutex.new .empty, filled := ← Std.Condvar.new
-    watches := ← IO.mkRef (0, {}), live := ← IO.mkRef {} }
+    watches := ← Registry.new, live := ← IO.mkRef {} }
   for _ in [0:threads] do
     discard <| BaseIO.asTask scheduler.work .dedicated
   discard <| BaseIO.asTask scheduler.patrol .dedicated
@@ -74,9 +75,7 @@ def Scheduler.limited (scheduler : Scheduler) (reply : Reply) (indices : Array N
   unless (← scheduler.live.get).contains reply.id do return .error cancelled
   let watch : Watch := { reply, indices, deadline := (← IO.monoMsNow) + millis
                          token := ← IO.CancelToken.new, stoppedAt := ← IO.mkRef none }
-  let id ← scheduler.watches.modifyGet fun (id, watches) => (id, id + 1, watches.insert id watch)
-  let result ← (action watch.token).toBaseIO
-  scheduler.watches.modify fun (next, watches) => (next, watches.erase id)
+  let result ← scheduler.watches.during watch fun _ => (action watch.token).toBaseIO
   if let some stoppedAt ← watch.stoppedAt.get then
     return .error <| if stoppedAt < watch.deadline then cancelled
       else { kind := "timeout", message := "ran out of time" }

@@ -51,11 +51,9 @@ structure Shape where
   branches : Bool
   /-- The conditions of its `if`s. -/
   conditions : Array String
+  /-- Short words that cannot name a variable here. -/
+  keywords : Array String
   deriving ToJson
-
-/-- The shortest name by which a proof in this place can cite the constant. -/
-def citableName (name : Name) : MetaM String :=
-  return toString (← unresolveNameGlobal name)
 
 private def headOf (type : Expr) : String :=
   match type.cleanupAnnotations.headBeta.getAppFn with
@@ -69,14 +67,15 @@ private def unfolded (type : Expr) : MetaM Expr := withCurrHeartbeats do
     tryCatchRuntimeEx (whnfD type) fun _ => pure type
 
 private def binderOf (declaration : LocalDecl) (accessible := true) : MetaM Binder := do
-  let name := declaration.userName
-  return { name := if accessible && !name.hasMacroScopes then toString name else ""
+  let (env, name) := (← getEnv, declaration.userName)
+  return { name := if accessible && !name.hasMacroScopes then quoted env name else ""
            head := headOf (← instantiateMVars declaration.type), isProof := ← isProp declaration.type }
 
 private def constructorsOf (type : Expr) : MetaM (Array Constructor) := do
   let .const typeName _ := (← whnfR type).getAppFn | return #[]
-  let some (.inductInfo info) := (← getEnv).find? typeName | return #[]
-  if isStructure (← getEnv) typeName then return #[]
+  let env ← getEnv
+  let some (.inductInfo info) := env.find? typeName | return #[]
+  if isStructure env typeName then return #[]
   info.ctors.toArray.mapM fun name => do
     forallTelescope (← getConstInfo name).type fun arguments _ => do
       let fields ← (arguments.extract info.numParams arguments.size).filterMapM fun field => do
@@ -84,7 +83,7 @@ private def constructorsOf (type : Expr) : MetaM (Array Constructor) := do
         unless declaration.binderInfo.isExplicit do return none
         let isRecursive := declaration.type.getForallBody.isAppOf typeName
         return some { ← binderOf declaration with isRecursive }
-      return { name := toString name.componentsRev.head!, fields }
+      return { name := quoted env name.componentsRev.head!, fields }
 
 /-- Plain definitions that a proof might unfold, leaving out instances, projections and matchers. -/
 private def definitionsOf (target : Expr) (facts : Array Expr) : MetaM (Array Definition) := do
@@ -111,9 +110,9 @@ def shapeOf (goal : MVarId) : MetaM Shape := goal.withContext do
   let hypotheses ← locals.mapM fun declaration => do
     let visible := (context.findFromUserName? declaration.userName).any (·.index == declaration.index)
     let binder ← binderOf declaration visible
-    return { toBinder := binder
+    let core ← if binder.isProof then headOf <$> unfolded declaration.type else pure ""
+    return { toBinder := binder, core
              type := (← ppExpr declaration.type).pretty 1000
-             core := ← if binder.isProof then headOf <$> unfolded declaration.type else pure ""
              isInstance := (← isClass? declaration.type).isSome, hasValue := declaration.isLet
              inTarget := target.containsFVar declaration.fvarId
              isStructure := isStructure (← getEnv) (← whnfR declaration.type).getAppFn.constName
@@ -124,7 +123,7 @@ def shapeOf (goal : MVarId) : MetaM Shape := goal.withContext do
   let core ← unfolded target
   let subject := if core.isAppOf ``Exists then core else target
   return {
-    head := headOf target, core := headOf core, hypotheses
+    head := headOf target, core := headOf core, hypotheses, keywords := shortKeywords env
     carrier := ← subject.getAppArgs[0]?.elim (pure "") (headOf <$> whnfR ·)
     binders := ← forallTelescope core fun binders _ => binders.mapM fun binder => do
       binderOf (← binder.fvarId!.getDecl)

@@ -1,4 +1,5 @@
 import ProofgroveWorker.Above
+import ProofgroveWorker.Names
 
 /-! A proof state that can be kept, and resumed on any thread. -/
 
@@ -11,6 +12,8 @@ structure Surroundings where
   metaContext : Meta.Context
   termContext : Term.Context
   above : Above
+
+def Surroundings.nameOf (around : Surroundings) : Name → String := userName around.above.env
 
 structure ProofState where
   surroundings : Surroundings
@@ -51,9 +54,6 @@ def ProofState.resume (state : ProofState) (action : TacticM α)
 
 def ProofState.query (state : ProofState) (action : TacticM α) : IO α :=
   (·.1) <$> state.resume action
-
-def showGoal (goal : MVarId) : MetaM String :=
-  return (← Meta.ppGoal goal).pretty 100
 
 /-- The states that the engine holds by number. -/
 structure StateTable where

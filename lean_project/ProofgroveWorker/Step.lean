@@ -35,8 +35,10 @@ private def suggestionsOf (tactic : Syntax) : CoreM (Array Suggestion) := do
 private def advance (around : Surroundings) (tactic : Syntax) (withGoals : Bool) :
     TacticM (Except Fault Progress) := do
   let before ← getGoals
-  let thrown? ← tryCatchRuntimeEx
+  let refusal ← IO.mkRef none
+  let thrown? ← guardingCode refusal <| tryCatchRuntimeEx
     (do evalTactic tactic; Term.synthesizeSyntheticMVarsNoPostponing; pure none) (pure ∘ some)
+  if let some fault ← refusal.get then return .error fault
   withCurrHeartbeats do
     if let some fault ← complaint? thrown? withGoals then return .error fault
     -- A tactic can empty the goal list by admitting goals, with no message at all.
@@ -45,17 +47,15 @@ private def advance (around : Surroundings) (tactic : Syntax) (withGoals : Bool)
     if let some fault := footing.fault? then
       return .error { fault with place := Place.ofByte (← getFileMap) (startByte tactic) }
     let goals ← (← getUnsolvedGoals).toArray.mapM (showGoal ·)
-    return .ok { goals, depends := footing.depends.map userName }
+    return .ok { goals, depends := footing.dependsOn around }
 
 /-- `heartbeats` is in Lean's internal unit, a thousandth of the unit of `maxHeartbeats`. -/
 def ProofState.step (state : ProofState) (map : FileMap) (tactic : Syntax) (heartbeats : Nat)
     (withGoals : Bool) (token : IO.CancelToken) :
     IO ((Except Fault Progress × Array Suggestion) × ProofState) :=
-  let run : TacticM _ := do
+  let run : TacticM _ := withOptions (maxHeartbeats.set · (heartbeats / 1000 + 1)) do
     return (← advance state.surroundings tactic withGoals, ← suggestionsOf tactic)
   state.resume run fun context =>
-    { context with
-      fileMap := map, ref := tactic, cancelTk? := token, maxHeartbeats := max heartbeats 1
-      options := maxHeartbeats.set context.options (heartbeats / 1000 + 1) }
+    { context with fileMap := map, ref := tactic, cancelTk? := token, maxHeartbeats := max heartbeats 1 }
 
 end Proofgrove

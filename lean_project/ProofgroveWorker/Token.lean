@@ -8,6 +8,8 @@ open Lean
 inductive Mode where
   | tactic
   | term
+  /-- A step in `grind =>`. -/
+  | grind
   /-- Stored to be run elsewhere, or part of a language other than terms and tactics. -/
   | inert
   deriving BEq, ToJson, Inhabited
@@ -19,6 +21,8 @@ structure Token where
   /-- The enclosing declaration's name as written, for a token that elaboration never reaches. -/
   written : Name
   provesTermination : Bool
+  /-- Where the step, the case or the declaration that holds the token begins. -/
+  owner : Nat
   deriving Inhabited
 
 def modeOf? : Syntax → Option Mode
@@ -26,6 +30,8 @@ def modeOf? : Syntax → Option Mode
     if kind == ``Parser.Term.sorry then some .term
     else if kind == ``Parser.Tactic.tacticSorry || kind == ``Parser.Tactic.tacticAdmit then
       some .tactic
+    else if kind.getPrefix == grindTacticKind.getPrefix && (word == "sorry" || word == "admit") then
+      some .grind
     else if word == "sorry" || word == "admit" then some .inert
     else none
   | _ => none
@@ -40,30 +46,41 @@ private def writtenName? (stx : Syntax) : Option Name := do
     (·.isOfKind ``Parser.Command.declId)
   return id[0].getId
 
+/-- Besides tactics, these are what a block is indented against. -/
+private def ownerKinds : List Name :=
+  [``Parser.Command.declaration, ``Parser.Term.matchAlt, ``Parser.Tactic.inductionAlt,
+   ``Parser.Term.structInstField, ``Parser.Term.letRecDecl, ``Parser.Term.have, ``Parser.Term.let,
+   ``Parser.Term.doSeqItem, ``Parser.Termination.decreasingBy, ``calcFirstStep, ``calcStep]
+
 /-- The tokens in file order. One inside a quotation is data, and is left out. -/
 partial def tokensOf (stx : Syntax) : Array Token :=
-  go stx .anonymous false false #[]
+  go { (default : Token) with mode := .tactic, owner := startByte stx } false #[] stx
 where
-  go (stx : Syntax) (written : Name) (stored termination : Bool) (found : Array Token) :=
+  /-- `outer` has what the nodes around `stx` say of its tokens. -/
+  go (outer : Token) (isTactic : Bool) (found : Array Token) (stx : Syntax) :=
     if let some mode := modeOf? stx then
       -- The alternatives of an ambiguous parse repeat a token.
       if found.back?.any (startByte stx ≤ ·.start) then found
-      else found.push { start := startByte stx, stop := stopByte stx, written
-                        mode := if stored then .inert else mode, provesTermination := termination }
+      else found.push { outer with start := startByte stx, stop := stopByte stx
+                                   mode := if outer.mode == .inert then .inert else mode }
     else if stx.isQuot then found
     else
-      let written := (writtenName? stx).getD written
-      let stored := stored || storesSyntax stx
-      let termination := termination || stx.isOfKind ``Parser.Termination.decreasingBy
-      stx.getArgs.foldl (fun found child => go child written stored termination found) found
+      let outer := { outer with
+        written := (writtenName? stx).getD outer.written
+        mode := if storesSyntax stx then .inert else outer.mode
+        provesTermination := outer.provesTermination || stx.isOfKind ``Parser.Termination.decreasingBy
+        owner := if isTactic || ownerKinds.contains stx.getKind then startByte stx else outer.owner }
+      let isBlock := stx.isOfKind ``Parser.Tactic.tacticSeq1Indented
+      (if isBlock then stx[0] else stx).getArgs.foldl (go outer isBlock) found
 
 /-- Wraps each token that is not inert in a probe. -/
-def probeTokens (id : Nat) (stx : Syntax) : Syntax :=
+def probeTokens (id : Nat) (stx : Syntax) (probeTerm := termProbe) : Syntax :=
   Id.run <| stx.replaceM fun node =>
     if node.isQuot || storesSyntax node then some node
     else match modeOf? node with
       | some .tactic => some (tacticProbe id #[node])
-      | some .term => some (termProbe id node)
+      | some .term => some (probeTerm id node)
+      | some .grind => some (grindProbe id node)
       | _ => none
 
 end Proofgrove

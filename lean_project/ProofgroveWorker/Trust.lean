@@ -9,8 +9,10 @@ open Lean Meta
 private def bypassAxioms : List Name := [`Lean.ofReduceBool, `Lean.ofReduceNat, `Lean.trustCompiler]
 
 structure Footing where
-  /-- The term, and the bodies of the command's own constants that it uses, where they hold a sorry. -/
-  sorried : Array Expr := #[]
+  /-- Those in the term, and in the bodies of the command's own constants that it uses. -/
+  sorries : Array Expr := #[]
+  /-- The lines of other sorries there, which the hole's goals mention. -/
+  givenLines : List Nat := []
   newAxioms : Array Name := #[]
   /-- Cited constants that rest on a sorry, a failed proof or another axiom. -/
   depends : Array Name := #[]
@@ -25,13 +27,17 @@ def footingOf (around : Surroundings) (term : Expr) (settle := true) : MetaM Foo
     pending := pending.pop
     for name in next.getUsedConstants do
       if name == ``sorryAx then
-        footing := { footing with sorried := footing.sorried.push next }
+        let (given, own) := (sorriesIn next).partition fun e =>
+          (labelOfSorry? e).any around.above.givenSorries.contains
+        footing := { footing with
+          sorries := footing.sorries ++ own
+          givenLines := footing.givenLines ++ (given.filterMap placeOfSorry?).toList.map (·.line) }
       else if !seen.contains name then
         seen := seen.insert name
         if bypassAxioms.contains name then
           footing := { footing with newAxioms := footing.newAxioms.push name }
         else if around.above.env.contains name then
-          if ← around.above.isUnproved name settle then
+          if ← around.above.restsOn .unproved name settle then
             footing := { footing with depends := footing.depends.push name }
         else match env.find? name with
           | none | some (.axiomInfo _) =>
@@ -39,25 +45,37 @@ def footingOf (around : Surroundings) (term : Expr) (settle := true) : MetaM Foo
           | some info => pending := pending.push ((info.value? (allowOpaque := true)).getD info.type)
   return footing
 
-def userName (name : Name) : String := toString (privateToUserName name).eraseMacroScopes
+def Footing.dependsOn (footing : Footing) (around : Surroundings) : Array String :=
+  footing.depends.map around.nameOf ++ footing.givenLines.eraseDups.map (s!"the sorry on line {·}")
 
 def Footing.fault? (footing : Footing) : Option Fault :=
-  if !footing.sorried.isEmpty then
+  if !footing.sorries.isEmpty then
     some { kind := "sorry", message := "the proof contains `sorry`" }
   else footing.newAxioms[0]?.map fun name =>
-    { kind := "axiom", message := s!"the proof rests on the new axiom `{userName name}`" }
+    { kind := "axiom", message := s!"the proof rests on the new axiom `{(privateToUserName name).eraseMacroScopes}`" }
 
 /-- What the gate needs to know of a finished proof. -/
 structure Audit where
   fault : Option Fault := none
   depends : Array String := #[]
+  /-- The cited constants that rest on a failed proof. -/
+  failed : Array String := #[]
   deriving ToJson
 
 def Audit.reject (kind message : String) : Audit := { fault := some { kind, message } }
 
 instance : Append Audit where
   append a b := { fault := a.fault <|> b.fault
-                  depends := a.depends ++ b.depends.filter (!a.depends.contains ·) }
+                  depends := a.depends ++ b.depends.filter (!a.depends.contains ·)
+                  failed := a.failed ++ b.failed.filter (!a.failed.contains ·) }
+
+def auditCited (around : Surroundings) (names : Array Name) : CoreM Audit := do
+  let unproved ← names.filterM (around.above.restsOn .unproved ·)
+  let failed ← unproved.filterM (around.above.restsOn .failed ·)
+  return { depends := unproved.map around.nameOf, failed := failed.map around.nameOf }
+
+def Footing.audit (footing : Footing) (around : Surroundings) : CoreM Audit :=
+  return { ← auditCited around footing.depends with depends := footing.dependsOn around }
 
 /--
 Judges the term assigned to `goal` on its own, with its hypotheses given. The kernel sees it here
@@ -70,13 +88,15 @@ def auditGoal (around : Surroundings) (goal : MVarId) (apart : List Name := []) 
   let footing ← footingOf around term
   let footing := { footing with newAxioms := footing.newAxioms.filter (!apart.contains ·) }
   if let some fault := footing.fault? then return { fault }
-  if term.hasExprMVar then return .reject "goals" "the proof leaves a metavariable unassigned"
+  let mentioned ← goal.getMVarDependencies
+  unless (← getMVars term).all mentioned.contains do
+    return .reject "goals" "the proof leaves a metavariable unassigned"
   try
     let closed ← Closure.mkValueTypeClosure (← goal.getType) term (zetaDelta := true)
     withoutModifyingEnv <| withOptions (debug.skipKernelTC.set · false) <| addDecl <| .thmDecl {
       name := mkPrivateName (← getEnv) `_proofgrove_fill, levelParams := closed.levelParams.toList
       type := closed.type, value := closed.value }
   catch error => return .reject "lean" (← error.toMessageData.toString)
-  return { depends := footing.depends.map userName }
+  footing.audit around
 
 end Proofgrove

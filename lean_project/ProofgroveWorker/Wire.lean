@@ -34,13 +34,22 @@ structure Fault where
   kind : String
   message : String
   place : Option Place := none
+  /-- What a proof should do without, where that is known. -/
+  names : Array String := #[]
   deriving ToJson, Inhabited
 
-def Fault.ofMessage (message : Message) : BaseIO Fault :=
-  return { kind := "lean", message := ← message.data.toString, place := Place.of message.pos }
+/-- The kinds of message that the user's build makes errors, with `lean -E`. -/
+initialize errorKinds : IO.Ref (Array Name) ← IO.mkRef #[]
 
-def errorsOf (log : MessageLog) : BaseIO (Array Fault) :=
-  log.toArray.filter (·.severity == .error) |>.mapM Fault.ofMessage
+def Fault.ofMessage (message : Message) : BaseIO Fault :=
+  let kind := if message.data.hasTag (· == `hasSorry) then "sorry"
+    else if message.data.hasTag (·.getRoot == `linter) then "linter" else "lean"
+  return { kind, message := ← message.data.toString, place := Place.of message.pos }
+
+def errorsOf (log : MessageLog) : BaseIO (Array Fault) := do
+  let kinds ← errorKinds.get
+  (log.toArray.filter fun message => message.severity == .error || kinds.contains message.kind).mapM
+    Fault.ofMessage
 
 /-- The way back to the engine for one request. -/
 structure Reply where

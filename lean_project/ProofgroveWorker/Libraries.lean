@@ -1,0 +1,21 @@
+import Lean
+
+/-! Tells the common libraries, whose macros and axioms are known, from all other code. -/
+
+namespace Proofgrove
+open Lean
+
+private def libraries : List Name :=
+  [`Init, `Std, `Lean, `Mathlib, `Batteries, `Aesop, `Qq, `Plausible, `ProofWidgets, `ImportGraph,
+   `LeanSearchClient]
+
+/-- Whether the constant comes from the file, or from a package other than the common libraries. -/
+def isUserDeclared (env : Environment) (name : Name) : Bool :=
+  match env.getModuleIdxFor? name with
+  | some index => !libraries.contains env.header.moduleNames[index.toNat]!.getRoot
+  | none => env.contains name
+
+def importsUserModule (env : Environment) : Bool :=
+  env.header.moduleNames.any (!libraries.contains ·.getRoot)
+
+end Proofgrove
