@@ -14,6 +14,7 @@ from proofgrove.engine.lean.plain import plain_errors
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
+FAULTS = ROOT / "tests" / "faults"
 COMMAND = [sys.executable, "-m", "proofgrove.app"]
 PATIENCE = float(os.getenv("TEST_PATIENCE", "90"))
 """Seconds after which any wait fails."""

@@ -33,7 +33,7 @@ def test_readable_output_keeps_brackets_as_text(lean_file):
     path = lean_file("theorem t (bold : Nat) : [bold] ++ [] = [bold] := sorry")
     assert "⊢ [bold] ++ [] = [bold]" in proofgrove("holes", path).output
     output = proofgrove("fill", path).output
-    assert "+theorem t (bold : Nat) : [bold] ++ [] = [bold] := by " in output
+    assert "+theorem t (bold : Nat) : [bold] ++ [] = [bold] := " in output
     assert "1 sorry: 1 proved. Nothing was written. Pass --write." in output
     assert "sorry" in path.read_text()
 

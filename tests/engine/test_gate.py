@@ -48,17 +48,71 @@ async def test_plain_lean_agrees_with_every_accepted_mutant(open_text, statement
     verdicts = [await gate.judge(document.worker, hole, mutant, 30) for mutant in sorted(mutants)]
     fills = [verdict for verdict in verdicts if isinstance(verdict, gate.Fill)]
     assert 5 < len(fills) < len(mutants) / 2
+    await assert_plain_lean_agrees(document, [fill.filled.text for fill in fills])
+
+
+async def assert_plain_lean_agrees(document, texts):
     audit = """
         run_cmd do
           for name in ← Lean.collectAxioms ``t do
             unless [``propext, ``Classical.choice, ``Quot.sound].contains name do throwError name
     """.replace("\n        ", "\n")
-    copies = (
-        f"namespace N{n}\n{fill.filled.text}{audit}\nend N{n}\n" for n, fill in enumerate(fills)
-    )
+    copies = (f"namespace N{n}\n{text}{audit}\nend N{n}\n" for n, text in enumerate(texts))
     text = "import Lean\n" + "".join(copies) + "example : False := reached_the_end"
     errors = await plain_errors(document.worker.setup, text)
     assert [fault.message for fault in errors] == ["Unknown identifier `reached_the_end`"]
+
+
+AROUND = {
+    "sibling": (
+        "theorem t (n : Nat) : n ≤ n + 1 ∧ n = n := by\n"
+        "  refine ⟨?a, ?b⟩\n  sorry\n  all_goals rfl",
+        "",
+    ),
+    "data": (
+        "def t (n : Nat) : PProd (n ≤ n + 1) Nat := by\n"
+        "  refine ⟨?a, ?b⟩\n  sorry\n  all_goals exact 5",
+        "example : (t 0).2 = 5 := rfl",
+    ),
+    "witness": (
+        "def t (n : Nat) : { k // n ≤ k } := by\n"
+        "  refine ⟨?b, ?a⟩\n  rotate_left\n  sorry\n  all_goals exact n + 1",
+        "example : (t 7).1 = 8 := rfl",
+    ),
+    "termination": (
+        "def t (a n : Nat) : Nat := if h : n = 0 then a else t (a + 1) (n / 2)\n"
+        "decreasing_by sorry",
+        "example : t 0 1 = 1 := by simp [t]",
+    ),
+    "recursion": (
+        "theorem t : ∀ n : Nat, n ≤ n + 1\n  | 0 => by omega\n  | n + 1 => by sorry",
+        "",
+    ),
+}
+"""A declaration with a hole, and a check that its data is as it was."""
+REACHING = [
+    *("omega", "omega", "omega", "simp", "exact Nat.le_refl _", "exact Nat.le_succ _", "rfl"),
+    *("exact 0", "exact default", "exact n", "exact ?b", "case b => exact 0", "case b => rfl"),
+    *("rotate_left", "all_goals try omega", "any_goals exact 0", "repeat constructor", "skip"),
+    *("show n ≤ n", "show n ≤ n + 1", "have : ?b = 0 := rfl", "stop skip", "exact sorryAx _ true"),
+    *("have := t n", "have := t (n + 1)", "exact t _", "apply t", "decreasing_tactic"),
+]
+
+
+@pytest.mark.parametrize("kind", AROUND)
+async def test_no_accepted_mutant_reaches_beyond_its_goal(open_text, kind):
+    text, check = AROUND[kind]
+    document = await open_text(text)
+    [hole] = await document.holes()
+    chance = random.Random(kind)
+    mutants = {
+        chance.choice(["\n", "; ", " <;> "]).join(chance.choices(REACHING, k=chance.randint(1, 3)))
+        for _ in range(150)
+    }
+    verdicts = [await gate.judge(document.worker, hole, mutant, 30) for mutant in sorted(mutants)]
+    fills = [verdict for verdict in verdicts if isinstance(verdict, gate.Fill)]
+    assert 2 < len(fills) < len(mutants) / 2
+    await assert_plain_lean_agrees(document, [f"{fill.filled.text}\n{check}" for fill in fills])
 
 
 @pytest.mark.parametrize(

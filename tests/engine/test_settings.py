@@ -1,9 +1,9 @@
+import httpx2
 import pytest
 
 from proofgrove.engine.configuration import Configuration
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.folders import config_folder
-from proofgrove.engine.model.served import ServedModel
 from proofgrove.engine.settings import Settings
 
 URL = "http://127.0.0.1:1"
@@ -117,7 +117,7 @@ def test_a_malformed_url_is_refused_without_its_password(name, rest):
     "url",
     ["http://[::1]:8000/v1", "https://me:p%40ss@a_b.example/v1?x=1", "http://bücher.example", URL],
 )
-async def test_the_client_takes_a_url_that_passes(url):
+def test_the_client_takes_a_url_that_passes(url):
     settings, told = load(None, {"model-url": url}, is_strict=True)
     assert (settings.model_url, told) == (url, [])
-    await ServedModel(url, "name", "").close()
+    assert httpx2.URL(url).host

@@ -126,6 +126,34 @@ async def test_a_skeleton_is_inserted_on_request(tmp_path):
         await eventually(lambda: "·" in client.texts[uri] or "|" in client.texts[uri])
 
 
+ON_UNPROVED = """opaque Q : Nat → Prop
+@[simp] theorem wrong : Q 0 := sorry
+theorem t : Q 0 ∧ Q 1 := sorry
+"""
+
+
+async def test_a_conditional_skeleton_must_be_accepted(tmp_path):
+    async with Client.running(timeout=4) as client:
+        uri = client.open(tmp_path / "A.lean", ON_UNPROVED)
+        await client.act(uri)
+        await client.hears(DIAGNOSED, "open")
+        place = [uri, *client.last_sorry(uri).values()]
+        await client.ask(
+            "workspace/executeCommand", command="proofgrove.insertSkeleton", arguments=place
+        )
+        await client.hears(SHOWN, "The skeleton rests on unproved wrong")
+        assert client.edits == []
+        await client.act(uri, "skeleton that rests on unproved wrong")
+        await eventually(lambda: client.texts[uri] != ON_UNPROVED)
+
+
+async def test_an_error_under_a_fill_is_shown(client, tmp_path):
+    text = "theorem t : 1 = 1 ∧ 2 = 2 := by\n  refine ⟨?_, ?_⟩\n  · sorry\n  · exact missing\n"
+    uri = client.open(tmp_path / "A.lean", text)
+    summary = await client.prove_all(uri)
+    assert re.match(r".*Filled 1 of 1 sorry.\nAn error remains: .*missing", summary)
+
+
 async def test_bad_settings_are_reported_and_the_defaults_carry_on(lean_file, tmp_path):
     lean_file("search = 3", "proofgrove.toml")
     async with Client.running(timeout="soon", background="yes") as client:

@@ -27,7 +27,7 @@ def read_file():
     for start, text in ((TEXT.index(HOLE), HOLE), (TEXT.rindex("sorry"), "sorry")):
         first, last = map(file.source.place, (start, start + len(text)))
         report = SimpleNamespace(start=first, stop=last)
-        file.tickets.append(Ticket(file, Hole(1, file.source, report, None)))
+        file.tickets.append(Ticket(file, Hole(1, file.source, report, None, 0)))
     return file
 
 

@@ -1,10 +1,12 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proofgrove.engine.edit.layout import hang, layouts, unhang
+from proofgrove.engine.edit.layout import Spot, hang, layouts, term_layouts, unhang
 from proofgrove.engine.edit.source import Source
 
 texts = st.text(alphabet="ab 𝔸\u2028\x0c\r\n")
+modes = st.sampled_from(["tactic", "term", "grind"])
 scripts = st.lists(st.from_regex(r" {0,4}[a-z·][a-z ]{0,60}", fullmatch=True), min_size=1).map(
     "\n".join
 )
@@ -23,16 +25,29 @@ def test_unhang_undoes_hang(script, column):
     assert unhang(hang(script, column), column) == script
 
 
-@given(texts, texts, scripts, st.booleans())
-def test_only_the_token_changes(before, after, script, is_term):
-    source = Source(f"{before}sorry{after}")
-    span = source.place(len(before)), source.place(len(before) + 5)
-    for edit in layouts(source, *span, script, is_term):
-        assert source.apply(edit).text == before + edit.text + after
+def spot_in(text, mode, owner_line=1):
+    source, start = Source(text), text.index("sorry")
+    return Spot(source, source.place(start), source.place(start + 5), mode, owner_line)
+
+
+@given(texts, st.sampled_from(["", " := ", " by "]), texts, scripts, modes)
+def test_only_the_token_changes_and_blanks_before_a_new_line(before, lead, after, script, mode):
+    spot = spot_in(f"{before}{lead}sorry{after}", mode)
+    for edit in layouts(spot, script):
+        kept = (before + lead).rstrip(" ") if edit.text[0] in "\r\n" else before + lead
+        assert spot.source.apply(edit).text == kept + edit.text + after
         assert "".join(script.split()) in "".join(edit.text.split())
 
 
 def test_a_long_term_fill_goes_below_its_by():
-    source = Source("x\r\n  have h : p := sorry")
-    first, *_ = layouts(source, source.place(19), source.end, "intro a\nomega", is_term=True)
+    first, *_ = layouts(spot_in("x\r\n  have h : p := sorry", "term", 2), "intro a\nomega")
     assert first.text == "by\r\n    intro a\r\n    omega"
+
+
+@pytest.mark.parametrize(
+    ("script", "terms"),
+    [("exact f a", ["f a", "(f a)"]), ("rfl", ["rfl", "(rfl)"]), ("exact a\nexact b", [])],
+)
+def test_only_a_lone_exact_is_a_term(script, terms):
+    assert [edit.text for edit in term_layouts(spot_in("id sorry", "term"), script)] == terms
+    assert not term_layouts(spot_in("by sorry", "tactic"), script)

@@ -1,6 +1,7 @@
 """A file is checked with the arguments and options that its build gives to `lean`."""
 
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -10,7 +11,7 @@ from proofgrove.engine.lean.arguments import parse_arguments
 from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.project import lone_file
 from tests.engine.lean.projects import lake, set_up_file
-from tests.support import proofgrove
+from tests.support import FAULTS, proofgrove
 
 TOML = """
 name = "main"
@@ -63,23 +64,11 @@ async def test_the_package_and_the_library_have_their_say(lean_file, toolchain, 
     assert json.loads(stray.module)["options"] == shared | {"maxRecDepth": "100"}
 
 
-def test_a_fill_keeps_the_build_passing(lean_file, tmp_path, toolchain):
-    lakefile = """
-        name = "demo"
-        [[lean_lib]]
-        name = "Strict"
-        moreLeanArgs = ["-DwarningAsError=true", "-Dwarn.sorry=false"]
-        [[lean_lib]]
-        name = "Deep"
-        moreLeanArgs = ["-DmaxRecDepth=5000"]
-        """
-    lean_file(lakefile, "lakefile.toml")
-    deep = lean_file(DEEP, "Deep.lean")
-    spare = "theorem spare (a b : Nat) (h : a < b) : a + b = b + a := by\n  sorry\n"
-    assert proofgrove("fill", deep, "--write", "--json").statuses == ["proved"]
-    proofgrove("fill", lean_file(spare, "Strict.lean"), "--write", "--timeout", 3)
-    assert "sorry" not in deep.read_text()
-    lake(toolchain, tmp_path, "build", "Strict", "Deep")
+def test_a_fill_keeps_the_build_passing(tmp_path, toolchain):
+    shutil.copytree(FAULTS / "lake_arguments", tmp_path, dirs_exist_ok=True)
+    ran = proofgrove("fill", tmp_path, "--write", "--json", "--timeout", 60)
+    assert (ran.status, ran.statuses) == (0, ["proved", "proved"])
+    lake(toolchain, tmp_path, "build")
 
 
 def test_a_bad_argument_is_named():

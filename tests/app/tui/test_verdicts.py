@@ -1,0 +1,67 @@
+"""The kinds of fault in tests/faults, with real keys."""
+
+import pytest
+
+from tests.engine.lean.projects import lake
+from tests.support import FAULTS, eventually
+
+READY = "Enter searches for a proof."
+
+
+@pytest.fixture
+def copy_of(lean_file):
+    return lambda name: lean_file((FAULTS / f"{name}.lean").read_text())
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["guessed_measure", "other_modes", "variable_inclusion", "warning_as_error", "bare_term"],
+)
+async def test_the_first_sorry_is_proved_and_written(workbench, copy_of, name):
+    path = copy_of(name)
+    sorries = path.read_text().count("sorry")
+    async with workbench(path) as ui:
+        await ui.sees(READY)
+        await ui.press("enter")
+        await ui.sees("✓ proved")
+        await ui.press("a")
+        await eventually(lambda: path.read_text().count("sorry") == sorries - 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("failed_have", "`bad` rests on a proof that fails"),
+        ("gate_objects", "the gate turned down"),
+        ("error_before_sorry", "no_such"),
+        ("other_sorries", "`todo` leaves a sorry"),
+    ],
+)
+async def test_what_is_wrong_is_shown(workbench, copy_of, name, shown):
+    async with workbench(copy_of(name), timeout=5) as ui:
+        if name in ("failed_have", "gate_objects"):
+            await ui.sees(READY)
+            await ui.press("enter")
+        await ui.sees(shown)
+
+
+async def test_a_proof_is_not_written_once_an_import_has_changed(
+    workbench, lean_file, toolchain, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("LAKE_CACHE_DIR", str(tmp_path / "artifacts"))
+    settings = 'name = "p"\nenableArtifactCache = true\n[[lean_lib]]\nname = "Base"\n'
+    root = lean_file(settings, "lakefile.toml").parent
+    lean_file("def k := 1", "Base.lean")
+    lake(toolchain, root, "build", "Base")
+    path = lean_file(text := "import Base\ntheorem t : k = 1 := by sorry\n")
+    async with workbench(path) as ui:
+        await ui.sees(READY)
+        await ui.press("enter")
+        await ui.sees("✓ proved")
+        fill = ui.app.ticket.outcome.fill
+        lean_file("def k := 2", "Base.lean")
+        lake(toolchain, root, "build", "Base")
+        await ui.press("a")
+        await eventually(lambda: ui.app.ticket.hole.imports_version > fill.hole.imports_version)
+        await ui.sees(READY)
+    assert path.read_text() == text

@@ -1,0 +1,43 @@
+"""The kinds of fault in tests/faults, over the wire."""
+
+import json
+
+import pytest
+
+from proofgrove.engine.lean.plain import plain_errors
+from proofgrove.engine.lean.project import lone_file
+from tests.lsp.client import Client
+from tests.support import FAULTS, eventually
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("guessed_measure", "other_modes", "dependent_goals", "variable_inclusion"),
+        *("warning_as_error", "reserved_tokens", "bare_term"),
+    ],
+)
+async def test_the_buffer_is_filled_with_text_that_lean_accepts(lean_file, toolchain, name):
+    path = lean_file(text := (FAULTS / f"{name}.lean").read_text())
+    async with Client.running(timeout=90) as client:
+        uri = client.open(path, text)
+        await client.ask("workspace/executeCommand", command="proofgrove.proveAll", arguments=[uri])
+        await eventually(lambda: "sorry" not in client.texts[uri])
+    assert await plain_errors(lone_file(path, toolchain), client.texts[uri]) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("failed_have", "failed step"),
+        ("gate_objects", "gate turned down"),
+        ("error_before_sorry", "no_such"),
+    ],
+)
+async def test_what_is_wrong_is_shown_and_nothing_is_filled(lean_file, name, shown):
+    path = lean_file(text := (FAULTS / f"{name}.lean").read_text())
+    async with Client.running(timeout=5) as client:
+        uri = client.open(path, text)
+        await client.act(uri)
+        await eventually(lambda: shown in json.dumps(client.heard))
+        assert client.texts[uri] == text
