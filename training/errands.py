@@ -8,9 +8,10 @@ import msgspec
 from proofgrove.engine import gate
 from proofgrove.engine.bench.problems import Problem, Unit
 from proofgrove.engine.cluster.site import Site, pose
-from proofgrove.engine.document import Document, Hole, may_have_holes
+from proofgrove.engine.document import Document, may_have_holes
 from proofgrove.engine.edit.source import Source
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.hole import Hole
 from proofgrove.engine.lean.state import Limits
 from proofgrove.engine.model.roster import main_choice
 from proofgrove.engine.outline import outline
