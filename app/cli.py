@@ -7,9 +7,9 @@ from pathlib import Path
 
 from proofgrove.app.grammar import build_parser
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.failures import explained
+from proofgrove.engine.runtime.display import printable
+from proofgrove.engine.runtime.failures import explained
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.text import printable
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
@@ -44,7 +44,7 @@ def _run(words: list[str]) -> int:
     settings = Settings()
     # The language server reports bad settings to the editor, and carries on.
     if arguments.command not in ("lsp", "completion"):
-        from proofgrove.engine.configuration import Configuration
+        from proofgrove.engine.session.configuration import Configuration
 
         takes_folders = arguments.command in ("fill", "open")
         configuration = Configuration(flags, _complain, is_strict=True, searches=takes_folders)

@@ -7,7 +7,7 @@ from string import Template
 
 from proofgrove.app.tui.rows import MARKS, Folds, View, goal_summary, step_summary
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.history import History, NodeRecord
+from proofgrove.engine.recording.history import History, NodeRecord
 
 _FAILURES_SHOWN = 20
 

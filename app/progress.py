@@ -8,9 +8,9 @@ from pathlib import Path
 from proofgrove.app.terminal import Terminal
 from proofgrove.engine import events
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.filling.report import Entry, FileReport, Observer
-from proofgrove.engine.filling.request import Request
-from proofgrove.engine.text import counted
+from proofgrove.engine.runtime.display import counted
+from proofgrove.engine.session.filling.report import Entry, FileReport, Observer
+from proofgrove.engine.session.filling.request import Request
 
 _REDRAW_SECONDS = 0.1
 

@@ -5,10 +5,10 @@ import textwrap
 
 from rich.text import Text
 
-from proofgrove.engine.edit.source import Source
 from proofgrove.engine.events import Status
-from proofgrove.engine.outcome import Outcome
-from proofgrove.engine.text import printable
+from proofgrove.engine.proof.outcome import Outcome
+from proofgrove.engine.runtime.display import printable
+from proofgrove.engine.source.text import Source
 
 BADGES: dict[Status, tuple[str, str]] = {
     "proved": ("✓", "green"),

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.text import printable
+from proofgrove.engine.runtime.display import printable
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType

@@ -15,11 +15,11 @@ from pathlib import Path
 
 from benchmarks.peers import Repl, copy_of, lean_server, run_lean, seconds_of
 from benchmarks.tui_speed import Session
-from proofgrove.engine.edit.source import Source
 from proofgrove.engine.host import Unattended
-from proofgrove.engine.prover import Prover
+from proofgrove.engine.session.prover import Prover
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
+from proofgrove.engine.source.text import Source
 from tests.support import proofgrove
 
 SETTINGS = Settings(remember=False, model="none")

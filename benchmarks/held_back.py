@@ -7,7 +7,7 @@ The first set is known by its names too, as its ports word the same problem diff
 import sys
 from pathlib import Path
 
-from proofgrove.engine.bench.published import read_statements
+from proofgrove.engine.problems.published import read_statements
 from proofgrove.training.screening import fingerprint, tested_claims
 
 paths = [Path(word) for word in sys.argv[1:]]

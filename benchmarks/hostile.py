@@ -12,11 +12,11 @@ from pathlib import Path
 import psutil
 
 from benchmarks.peers import private_megabytes
-from proofgrove.engine.edit.source import Source
 from proofgrove.engine.host import Unattended
-from proofgrove.engine.prover import Prover
+from proofgrove.engine.session.prover import Prover
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
+from proofgrove.engine.source.text import Source
 from tests.hostile import HOSTILE, MACROS
 from tests.support import HARD
 

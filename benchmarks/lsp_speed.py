@@ -13,8 +13,8 @@ from pathlib import Path
 
 from proofgrove.app.terminal import Terminal
 from proofgrove.engine.lean.plain import plain_errors
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
 from tests.lsp.client import Client
 from tests.support import EASY, HARD
 

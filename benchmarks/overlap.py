@@ -9,11 +9,11 @@ from pathlib import Path
 
 from proofgrove.app.terminal import Terminal
 from proofgrove.engine import events
-from proofgrove.engine.edit.disk import read_source
-from proofgrove.engine.model.roster import main_choice
-from proofgrove.engine.prover import Prover
+from proofgrove.engine.model.pool import main_choice
+from proofgrove.engine.session.prover import Prover
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
+from proofgrove.engine.source.disk import read_source
 from tests.scripted import ScriptedServer
 
 GOAL = Path(__file__).with_name("Goal.lean")
@@ -33,7 +33,7 @@ async def measure(latency: float) -> None:
         document = await Workspace(settings, Terminal()).open(GOAL, read_source(GOAL))
         async with document, Prover(settings) as prover:
             [hole], heard = await document.holes(), []
-            await prover.roster.get(main_choice(settings))
+            await prover.pool.get(main_choice(settings))
             outcome = await prover.prove(document, hole, heard.append)
     checking = sum(event.seconds for event in heard if isinstance(event, events.Checked))
     checking /= document.worker.threads * outcome.seconds

@@ -15,17 +15,17 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from proofgrove.engine.bench.problems import Problem, Unit, draw, theorems_of
-from proofgrove.engine.document import Document
-from proofgrove.engine.edit.layout import indent_of
-from proofgrove.engine.edit.source import Edit, Source
-from proofgrove.engine.gate import WholeFileCheck
 from proofgrove.engine.host import Unattended
-from proofgrove.engine.outline import blank_comments
+from proofgrove.engine.problems.sets import Problem, Unit, draw, theorems_of
+from proofgrove.engine.proof.gate import WholeFileCheck
+from proofgrove.engine.proof.user_tactic import try_tactic
+from proofgrove.engine.session.document import Document
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.survey import lean_files
-from proofgrove.engine.trial import try_tactic
-from proofgrove.engine.workspace import Workspace
+from proofgrove.engine.source.layout import indent_of
+from proofgrove.engine.source.outline import blank_comments
+from proofgrove.engine.source.survey import lean_files
+from proofgrove.engine.source.text import Edit, Source
 
 OPENINGS = {
     "whole proof": r"\A:=\s+(?:by\s+)?",

@@ -13,16 +13,16 @@ from pathlib import Path
 import psutil
 
 from benchmarks.peers import private_megabytes
-from proofgrove.engine.document import Document
-from proofgrove.engine.edit.source import Source
 from proofgrove.engine.host import Unattended
-from proofgrove.engine.job import Job
 from proofgrove.engine.lean.state import Limits
-from proofgrove.engine.model.roster import Roster
-from proofgrove.engine.prover import Prover
+from proofgrove.engine.model.pool import ModelPool
 from proofgrove.engine.search.move import Move
+from proofgrove.engine.session.document import Document
+from proofgrove.engine.session.job import Job
+from proofgrove.engine.session.prover import Prover
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
+from proofgrove.engine.source.text import Source
 from tests.support import COMMAND, HARD
 
 SETTINGS = Settings(remember=False, model="none", timeout=20)
@@ -54,12 +54,12 @@ async def opened(path: Path) -> Document:
 async def cost_of_nodes(path: Path, count: int) -> tuple[float, float]:
     async with await opened(path) as document:
         [hole] = await document.holes()
-        explorer = Job(document, hole, SETTINGS, Roster(), None).explorer
+        expander = Job(document, hole, SETTINGS, ModelPool(), None).expander
         start = time.perf_counter()
         for first in range(0, count, 50):
             moves = [Move(f"have : {n} = {n} := rfl", "") for n in range(first, first + 50)]
-            await explorer.attempt(explorer.forest.nodes[first // 50 % 10], moves)
-        assert len(explorer.forest.nodes) > count
+            await expander.attempt(expander.forest.nodes[first // 50 % 10], moves)
+        assert len(expander.forest.nodes) > count
         return time.perf_counter() - start, private_megabytes(psutil.Process())
 
 

@@ -15,8 +15,9 @@ import termios
 import time
 from pathlib import Path
 
-from proofgrove.engine import events, trace
-from proofgrove.engine.history import NOW, History
+from proofgrove.engine import events
+from proofgrove.engine.recording import trace
+from proofgrove.engine.recording.history import NOW, History
 from tests.support import COMMAND
 
 # Every guess at a witness leads to many more, so the tree grows fast and never closes.

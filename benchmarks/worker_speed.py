@@ -19,14 +19,14 @@ import psutil
 
 from benchmarks.peers import Repl, private_megabytes, seconds_of
 from proofgrove.app.terminal import Terminal
-from proofgrove.engine.document import Document
-from proofgrove.engine.edit.disk import read_source
-from proofgrove.engine.edit.layout import hang, layouts
-from proofgrove.engine.hole import Hole
+from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.state import Limits
+from proofgrove.engine.session.document import Document
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
+from proofgrove.engine.source.disk import read_source
+from proofgrove.engine.source.layout import hang, layouts
 
 TACTICS = [
     *("rfl", "trivial", "assumption", "omega", "decide", "simp", "simp_all", "simp [*]"),

@@ -8,15 +8,15 @@ from weakref import WeakSet
 from lsprotocol import types
 
 from proofgrove.engine import events
-from proofgrove.engine.desk import Desk, OpenFile, Ticket
-from proofgrove.engine.document import Document, may_have_holes
-from proofgrove.engine.edit.disk import require_within_limit
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.failures import explained
-from proofgrove.engine.gate import Fill
 from proofgrove.engine.lean.protocol import Fault
-from proofgrove.engine.workspace import Workspace
-from proofgrove.engine.writer import refit
+from proofgrove.engine.proof.gate import Fill
+from proofgrove.engine.runtime.failures import explained
+from proofgrove.engine.session.document import Document, may_have_holes
+from proofgrove.engine.session.session import OpenFile, Session, TrackedHole
+from proofgrove.engine.session.workspace import Workspace
+from proofgrove.engine.session.writer import refit
+from proofgrove.engine.source.disk import require_within_limit
 from proofgrove.lsp import presentation
 from proofgrove.lsp.buffer import Buffer
 from proofgrove.lsp.delivery import Delivery, NotDelivered
@@ -40,22 +40,22 @@ class Assistant:
         self.buffers: dict[Path, Buffer] = {}
         settings_for = preferences.settings_for
         workspace = Workspace(settings_for(Path.cwd()), editor, settings_for)
-        self.desk = Desk(workspace, self._file_changed)
-        self.desk.listener = self._heard
+        self.session = Session(workspace, self._file_changed)
+        self.session.listener = self._heard
         self._editor = editor
         self._preferences = preferences
         self._changed = changed
         self._delivery = Delivery(editor, self.buffers)
         self._followers: dict[Path, asyncio.Task[None]] = {}
         self._errands: set[asyncio.Task[None]] = set()
-        self._unasked: Ticket | None = None
-        self._claimed: set[Ticket] = set()
-        self._dismissed: WeakSet[Ticket] = WeakSet()
+        self._unasked: TrackedHole | None = None
+        self._claimed: set[TrackedHole] = set()
+        self._dismissed: WeakSet[TrackedHole] = WeakSet()
 
     async def aclose(self) -> None:
         for task in (*self._followers.values(), *self._errands):
             task.cancel()
-        await self.desk.aclose()
+        await self.session.aclose()
 
     def update(self, buffer: Buffer) -> None:
         is_new = buffer.path not in self.buffers
@@ -70,7 +70,7 @@ class Assistant:
 
     def reconsider(self) -> None:
         """Acts on changed preferences."""
-        self.desk.workspace.settings = self._preferences.settings_for(Path.cwd())
+        self.session.workspace.settings = self._preferences.settings_for(Path.cwd())
         if self._unasked and not self._preferences.background:
             self._unasked.stop()
         for path in self.buffers:
@@ -87,10 +87,12 @@ class Assistant:
         await asyncio.sleep(delay)
         await self._delivery.settled(path)
         if path not in self.buffers:
-            self.run(lambda: self.desk.close(path))
+            self.run(lambda: self.session.close(path))
             return
-        file, background = self.desk.files.get(path), self._preferences.background
-        has_work = file and any(ticket.is_busy or ticket.outcome for ticket in file.tickets)
+        file, background = self.session.files.get(path), self._preferences.background
+        has_work = file and any(
+            tracked.is_busy or tracked.outcome for tracked in file.tracked_holes
+        )
         buffer = self.buffers[path]
         is_due = may_have_holes(buffer.source) and (
             background or not (file and file.source) or buffer.needs_lean(file)
@@ -113,30 +115,30 @@ class Assistant:
         """With one lane, and only while the user waits for nothing."""
         settings = self._preferences.settings_for(file.path).but(parallel=1)
 
-        def is_due(ticket: Ticket) -> bool:
-            return not (ticket.outcome or ticket.is_gone or ticket in self._dismissed)
+        def is_due(tracked: TrackedHole) -> bool:
+            return not (tracked.outcome or tracked.is_gone or tracked in self._dismissed)
 
-        while ticket := next(filter(is_due, file.tickets), None):
+        while tracked := next(filter(is_due, file.tracked_holes), None):
             if waiting := self._errands | {
                 t.task for t in [self._unasked] if t and t.task and t.is_busy
             }:
                 await asyncio.wait(waiting)
             else:
-                self._unasked = ticket
-                await asyncio.wait([self.desk.search(ticket, settings)])
+                self._unasked = tracked
+                await asyncio.wait([self.session.search(tracked, settings)])
 
     def _file_changed(self, file: OpenFile) -> None:
         if buffer := self.buffers.get(file.path):
             self._changed(buffer)
             self._editor.refresh_lenses()
 
-    def _heard(self, ticket: Ticket, event: events.AnyEvent) -> None:
+    def _heard(self, tracked: TrackedHole, event: events.AnyEvent) -> None:
         if isinstance(event, events.Notice):
-            (self._editor.log if ticket is self._unasked else self._editor.warn)(event.text)
+            (self._editor.log if tracked is self._unasked else self._editor.warn)(event.text)
 
     async def _load(self, buffer: Buffer) -> OpenFile:
         require_within_limit(buffer.path, len(buffer.source.text))
-        return await self.desk.load(buffer.path, buffer.source)
+        return await self.session.load(buffer.path, buffer.source)
 
     def run(self, errand: Callable[[], Work]) -> None:
         """Starts what the user asked for. The request itself is answered at once."""
@@ -152,62 +154,62 @@ class Assistant:
         self._errands.add(task)
         task.add_done_callback(self._errands.discard)
 
-    async def ticket_at(self, buffer: Buffer, position: types.Position) -> Ticket:
+    async def tracked_at(self, buffer: Buffer, position: types.Position) -> TrackedHole:
         async with self._editor.progress("Proofgrove", lambda: self._editor.doing):
             file = await self._load(buffer)
         spot = buffer.spot_at(file, types.Range(position, position), whole_line=True)
-        if spot is None or spot.ticket is None:
+        if spot is None or spot.tracked is None:
             raise ProofgroveError("There is no sorry on that line.", "Put the cursor on one.")
         self.follow(buffer.path, _QUIET_SECONDS)
-        return spot.ticket
+        return spot.tracked
 
     async def search(
-        self, ticket: Ticket, kind: str | None = None, *, recalls: bool = True
+        self, tracked: TrackedHole, kind: str | None = None, *, recalls: bool = True
     ) -> None:
         """Returns when the search is over, or at once if it has already found something."""
-        settings = self._preferences.settings_for(ticket.file.path)
+        settings = self._preferences.settings_for(tracked.file.path)
         settings = settings.but(
             search=kind or settings.search, remember=recalls and settings.remember
         )
         unasked, self._unasked = self._unasked, None
-        if unasked and unasked is not ticket:
+        if unasked and unasked is not tracked:
             unasked.stop()
-        if ticket.job and ticket.is_searching:
-            ticket.job.reconfigure(settings)
-        if recalls and ticket.outcome and ticket.outcome.status == "proved":
+        if tracked.job and tracked.is_searching:
+            tracked.job.reconfigure(settings)
+        if recalls and tracked.outcome and tracked.outcome.status == "proved":
             return
-        title = f"Proving {ticket.hole.declaration}"
-        async with self._editor.progress(title, lambda: presentation.progress(ticket.history)):
+        title = f"Proving {tracked.hole.declaration}"
+        async with self._editor.progress(title, lambda: presentation.progress(tracked.history)):
             try:
-                await asyncio.wait([self.desk.search(ticket, settings)])
+                await asyncio.wait([self.session.search(tracked, settings)])
             except asyncio.CancelledError:
-                self.stop(ticket)
+                self.stop(tracked)
                 raise
 
-    def stop(self, ticket: Ticket) -> None:
+    def stop(self, tracked: TrackedHole) -> None:
         """What the user has stopped, the background leaves alone."""
-        self._dismissed.add(ticket)
-        ticket.stop()
+        self._dismissed.add(tracked)
+        tracked.stop()
 
     async def prove(
-        self, ticket: Ticket, kind: str | None = None, *, tells: bool = True
+        self, tracked: TrackedHole, kind: str | None = None, *, tells: bool = True
     ) -> Fill | None:
         """The fill that the buffer now shows, if any."""
-        if ticket in self._claimed:
-            await self.search(ticket, kind)
+        if tracked in self._claimed:
+            await self.search(tracked, kind)
             return None
-        self._claimed.add(ticket)
+        self._claimed.add(tracked)
         try:
-            await self.search(ticket, kind)
-            outcome = ticket.outcome
+            await self.search(tracked, kind)
+            outcome = tracked.outcome
             if outcome and outcome.fill and outcome.status == "proved":
-                return await self.insert(ticket, outcome.fill, tells=tells)
+                return await self.insert(tracked, outcome.fill, tells=tells)
         finally:
-            self._claimed.remove(ticket)
-        if ticket.is_gone and ticket.file.path in self.buffers:
+            self._claimed.remove(tracked)
+        if tracked.is_gone and tracked.file.path in self.buffers:
             self._editor.warn(f"The search was dropped: {_CHANGED}.")
         elif outcome and tells:
-            self._editor.notice(presentation.verdict(ticket))
+            self._editor.notice(presentation.verdict(tracked))
         return None
 
     async def prove_all(self, buffer: Buffer) -> None:
@@ -215,39 +217,39 @@ class Assistant:
         self.follow(buffer.path, _QUIET_SECONDS)
         fills: list[Fill] = []
         left = 0
-        # A fill in a definition renews the tickets below it, so they are taken up one by one.
-        while left < len(file.tickets):
-            ticket, fill = file.tickets[left], None
+        # A fill in a definition renews the tracked holes below it, so they are taken up one by one.
+        while left < len(file.tracked_holes):
+            tracked, fill = file.tracked_holes[left], None
             try:
-                fill = None if ticket.hole.skip_reason else await self.prove(ticket, tells=False)
+                fill = None if tracked.hole.skip_reason else await self.prove(tracked, tells=False)
             except Exception as error:
-                self._editor.warn(f"{ticket.hole.declaration}: {explained(error)}")
+                self._editor.warn(f"{tracked.hole.declaration}: {explained(error)}")
             fills += [fill] if fill else []
             left += fill is None
             if buffer.path not in self.buffers:
                 return
             file = await self._load(self.buffers[buffer.path])
-        async with self.desk.using(file):
-            holes = [ticket.hole for ticket in file.tickets]
+        async with self.session.using(file):
+            holes = [tracked.hole for tracked in file.tracked_holes]
             unread = await file.document.unread_sorries(holes) if file.document else []
         tell = self._editor.warn if any(fill.errors for fill in fills) else self._editor.notice
         tell(presentation.summary(fills, holes, unread))
 
-    async def insert(self, ticket: Ticket, fill: Fill, *, tells: bool = True) -> Fill | None:
+    async def insert(self, tracked: TrackedHole, fill: Fill, *, tells: bool = True) -> Fill | None:
         """Sends only what the gate accepted for the buffer's very text and the present imports."""
-        path = ticket.file.path
+        path = tracked.file.path
 
         async def present() -> Document:
-            """Loading drops every ticket if an import has been rebuilt."""
+            """Loading drops every tracked hole if an import has been rebuilt."""
             file = await self._load(await self._delivery.buffer(path))
-            if ticket.is_gone or file.document is None:
+            if tracked.is_gone or file.document is None:
                 raise NotDelivered(_CHANGED)
             return file.document
 
         async def prepare() -> Change:
             nonlocal fill
             document = await present()
-            fitted = await refit(document, fill, document.settings.check_seconds, ticket.hole)
+            fitted = await refit(document, fill, document.settings.check_seconds, tracked.hole)
             if isinstance(fitted, Fault):
                 raise NotDelivered(f"it does not check in the changed text: {fitted.message}")
             if fitted is not fill:
@@ -259,21 +261,21 @@ class Assistant:
             await self._delivery.deliver(path, prepare)
         except NotDelivered as problem:
             if path in self.buffers:
-                kept = "" if ticket.is_gone else " It is still offered on the sorry."
+                kept = "" if tracked.is_gone else " It is still offered on the sorry."
                 self._editor.warn(f"The proof was not inserted: {str(problem).rstrip('.')}.{kept}")
             return None
-        ticket.is_gone = True
+        tracked.is_gone = True
         if fill.errors and tells:
             self._editor.warn(presentation.with_errors("The proof was inserted.", fill.errors))
         return fill
 
-    async def watch(self, ticket: Ticket) -> None:
-        if not (ticket.is_busy or ticket.job):
-            self.run(lambda: self.search(ticket, recalls=False))
+    async def watch(self, tracked: TrackedHole) -> None:
+        if not (tracked.is_busy or tracked.job):
+            self.run(lambda: self.search(tracked, recalls=False))
             await asyncio.sleep(0)
-        await self.desk.started(ticket)
-        if not (ticket.job and ticket.job.trace):
+        await self.session.started(tracked)
+        if not (tracked.job and tracked.job.trace):
             raise ProofgroveError(
                 "This search is not being recorded.", "Turn the setting `trace` on."
             )
-        self._editor.show_trace(ticket.job.trace.path)
+        self._editor.show_trace(tracked.job.trace.path)

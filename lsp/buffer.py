@@ -7,9 +7,9 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from proofgrove.engine.desk import OpenFile, Ticket
-from proofgrove.engine.edit.source import Source
-from proofgrove.engine.outline import blank_comments
+from proofgrove.engine.session.session import OpenFile, TrackedHole
+from proofgrove.engine.source.outline import blank_comments
+from proofgrove.engine.source.text import Source
 from proofgrove.lsp.positions import Drift, Positions
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|«[^»]*»|(?<![\w.\'])(sorry|admit)(?![\w\'!?])')
@@ -21,21 +21,21 @@ _OTHER_SOURCES = re.compile(r"\b(stop|sorryAx|macro|macro_rules|notation)\b")
 class Spot:
     start: int
     stop: int
-    ticket: Ticket | None
+    tracked: TrackedHole | None
     """None while Lean has not yet read this version of the text."""
 
     @property
     def is_provable(self) -> bool:
-        return not (self.ticket and self.ticket.hole.skip_reason)
+        return not (self.tracked and self.tracked.hole.skip_reason)
 
 
-def _span(ticket: Ticket) -> tuple[int, int]:
-    source, report = ticket.hole.source, ticket.hole.report
+def _span(tracked: TrackedHole) -> tuple[int, int]:
+    source, report = tracked.hole.source, tracked.hole.report
     return source.offset(report.start), source.offset(report.stop)
 
 
-def _is_word(ticket: Ticket) -> bool:
-    return ticket.hole.source.text[slice(*_span(ticket))] in ("sorry", "admit")
+def _is_word(tracked: TrackedHole) -> bool:
+    return tracked.hole.source.text[slice(*_span(tracked))] in ("sorry", "admit")
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Buffer:
 
     def needs_lean(self, file: OpenFile) -> bool:
         """Whether there may be holes that no guess finds."""
-        is_guessable = all(_is_word(ticket) for ticket in file.tickets)
+        is_guessable = all(_is_word(tracked) for tracked in file.tracked_holes)
         return not is_guessable or _OTHER_SOURCES.search(self._code) is not None
 
     def spots(self, file: OpenFile | None) -> list[Spot]:
@@ -68,12 +68,12 @@ class Buffer:
         like them, so that no reply waits."""
         if file is None or file.source is None:
             return [Spot(*span, None) for span in sorted(self._guesses)]
-        known = [Spot(*_span(ticket), ticket) for ticket in file.tickets]
+        known = [Spot(*_span(tracked), tracked) for tracked in file.tracked_holes]
         if file.source == self.source:
             return known
         drift = Drift(file.source.text, self.source.text)
         moved = [
-            Spot(start, start + spot.stop - spot.start, spot.ticket)
+            Spot(start, start + spot.stop - spot.start, spot.tracked)
             for spot in known
             if (start := drift.of(spot.start, spot.stop)) is not None
         ]
@@ -86,7 +86,7 @@ class Buffer:
         return sorted(spots, key=lambda spot: spot.start)
 
     def _is_still_code(self, spot: Spot) -> bool:
-        if spot.ticket and _is_word(spot.ticket):
+        if spot.tracked and _is_word(spot.tracked):
             return (spot.start, spot.stop) in self._guesses
         return not self._code[spot.start].isspace()
 

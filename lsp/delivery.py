@@ -10,8 +10,8 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
-from proofgrove.engine.bell import Bell
-from proofgrove.engine.edit.source import Edit
+from proofgrove.engine.runtime.notifier import Notifier
+from proofgrove.engine.source.text import Edit
 from proofgrove.lsp.buffer import Buffer
 from proofgrove.lsp.echo import Change, Echo
 from proofgrove.lsp.editor import Editor
@@ -34,7 +34,7 @@ class Delivery:
     def __init__(self, editor: Editor, buffers: Mapping[Path, Buffer]) -> None:
         self._editor = editor
         self._buffers = buffers
-        self._news = Bell()
+        self._news = Notifier()
         self._turns: defaultdict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._echoes: dict[Path, Echo] = {}
         self._in_doubt: set[Path] = set()
@@ -44,7 +44,7 @@ class Delivery:
         self._in_doubt.discard(buffer.path)
         if echo := self._echoes.get(buffer.path):
             echo.hear(buffer)
-        self._news.ring()
+        self._news.notify()
 
     async def deliver(self, path: Path, prepare: Prepare) -> None:
         """Returns once the text shows the change. `prepare` gives it for the present text."""
@@ -140,7 +140,7 @@ class Delivery:
     ) -> bool | None:
         """The editor's answer, unless the report came before it."""
         answer = asyncio.create_task(self._editor.apply(buffer, edit))
-        answer.add_done_callback(lambda _: self._news.ring())
+        answer.add_done_callback(lambda _: self._news.notify())
         await self._until(lambda: is_reported() or answer.done(), _ANSWER_SECONDS)
         if not (is_reported() or answer.done()):
             raise NotDelivered("the editor does not answer")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from proofgrove.engine.edit.source import Edit, Source
+from proofgrove.engine.source.text import Edit, Source
 from proofgrove.lsp.buffer import Buffer
 from proofgrove.lsp.positions import Drift
 

@@ -13,7 +13,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from proofgrove.engine.edit.source import Edit
+from proofgrove.engine.source.text import Edit
 from proofgrove.lsp.buffer import Buffer
 
 is_asked_for: ContextVar[bool] = ContextVar("is_asked_for", default=False)

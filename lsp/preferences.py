@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from proofgrove.engine.configuration import Configuration
+from proofgrove.engine.session.configuration import Configuration
 from proofgrove.engine.settings import Settings
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from lsprotocol import types
 
-from proofgrove.engine.desk import Ticket
-from proofgrove.engine.gate import Fill
-from proofgrove.engine.history import NOW, History
-from proofgrove.engine.hole import Hole
-from proofgrove.engine.names import target_of
-from proofgrove.engine.text import counted
+from proofgrove.engine.lean.hole import Hole
+from proofgrove.engine.proof.gate import Fill
+from proofgrove.engine.recording.history import NOW, History
+from proofgrove.engine.runtime.display import counted
+from proofgrove.engine.session.session import TrackedHole
+from proofgrove.engine.source.names import target_of
 from proofgrove.lsp.buffer import Buffer, Spot
 
 PROVE = "proofgrove.prove"
@@ -55,8 +55,8 @@ def commands(buffer: Buffer, spot: Spot) -> Iterator[types.Command]:
     """The first is always the one that proves this sorry."""
     start = buffer.positions.position(spot.start)
     place = [buffer.uri, start.line, start.character]
-    ticket = spot.ticket
-    outcome = ticket.outcome if ticket else None
+    tracked = spot.tracked
+    outcome = tracked.outcome if tracked else None
     fill = outcome.fill if outcome else None
     title = "Prove this sorry"
     if fill and not fill.depends_on:
@@ -64,7 +64,7 @@ def commands(buffer: Buffer, spot: Spot) -> Iterator[types.Command]:
     yield types.Command(title=title, command=PROVE, arguments=place)
     if fill and fill.depends_on:
         yield types.Command(title=f"Use the proof{_caveats(fill)}", command=ACCEPT, arguments=place)
-    if ticket and ticket.is_busy:
+    if tracked and tracked.is_busy:
         yield types.Command(title="Stop the search", command=CANCEL, arguments=place)
     for name, search in (("RMaxTS", "rmaxts"), ("VERITAS", "veritas")):
         yield types.Command(title=f"Prove with {name}", command=PROVE, arguments=[*place, search])
@@ -78,12 +78,12 @@ def commands(buffer: Buffer, spot: Spot) -> Iterator[types.Command]:
     yield types.Command(title="Watch the search in the terminal", command=WATCH, arguments=place)
 
 
-def verdict(ticket: Ticket) -> str:
-    outcome = ticket.outcome
+def verdict(tracked: TrackedHole) -> str:
+    outcome = tracked.outcome
     if outcome is None:
-        if ticket.is_busy:
-            return f"Searching: {progress(ticket.history)}" if ticket.is_searching else "Queued."
-        return "Stopped." if ticket.history.start else "Not searched yet."
+        if tracked.is_busy:
+            return f"Searching: {progress(tracked.history)}" if tracked.is_searching else "Queued."
+        return "Stopped." if tracked.history.start else "Not searched yet."
     if fill := outcome.fill:
         unproved = ", ".join(fill.depends_on)
         how = f", conditional on unproved {unproved}." if unproved else f": {_briefly(fill.script)}"
@@ -105,13 +105,13 @@ def progress(history: History) -> str:
 
 
 def diagnostic(buffer: Buffer, spot: Spot) -> types.Diagnostic | None:
-    outcome = spot.ticket.outcome if spot.ticket else None
-    if not (spot.ticket and outcome and outcome.status in _SEVERITIES):
+    outcome = spot.tracked.outcome if spot.tracked else None
+    if not (spot.tracked and outcome and outcome.status in _SEVERITIES):
         return None
     severity = types.DiagnosticSeverity.Warning if outcome.errors else _SEVERITIES[outcome.status]
     return types.Diagnostic(
         range=buffer.range_of(spot),
-        message=verdict(spot.ticket),
+        message=verdict(spot.tracked),
         severity=severity,
         code=outcome.status,
         source="Proofgrove",
@@ -131,16 +131,19 @@ def _best_attempts(history: History) -> Iterator[str]:
         yield f"{node.added.step}\n-- leaves {left}"
 
 
-def hover_text(ticket: Ticket | None) -> str:
+def hover_text(tracked: TrackedHole | None) -> str:
     """All that comes from Lean, the user or a model stands in code blocks, so it stays text."""
-    parts = ["**Proofgrove**", _fenced(verdict(ticket) if ticket else "Not searched yet.", "text")]
-    outcome = ticket.outcome if ticket else None
+    parts = [
+        "**Proofgrove**",
+        _fenced(verdict(tracked) if tracked else "Not searched yet.", "text"),
+    ]
+    outcome = tracked.outcome if tracked else None
     if outcome and outcome.proof:
         parts.append(_fenced(outcome.proof))
     elif outcome and outcome.skeleton:
         parts += ["The best partial proof:", _fenced(outcome.skeleton.script)]
         if unproved := outcome.skeleton.depends_on:
             parts += ["It rests on unproved:", _fenced("\n".join(unproved), "text")]
-    elif ticket and (attempts := "\n".join(_best_attempts(ticket.history))):
+    elif tracked and (attempts := "\n".join(_best_attempts(tracked.history))):
         parts += ["The best attempts:", _fenced(attempts)]
     return "\n\n".join(parts)

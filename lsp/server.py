@@ -12,11 +12,11 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from proofgrove.engine.desk import Ticket
-from proofgrove.engine.edit.source import Source
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.failures import explained
+from proofgrove.engine.runtime.failures import explained
+from proofgrove.engine.session.session import TrackedHole
 from proofgrove.engine.settings import Search
+from proofgrove.engine.source.text import Source
 from proofgrove.lsp import presentation
 from proofgrove.lsp.assistant import Assistant
 from proofgrove.lsp.buffer import Buffer, Spot
@@ -50,7 +50,7 @@ class Server(LanguageServer):
         while not (is_visible and editor_process and not psutil.pid_exists(editor_process)):
             await asyncio.sleep(_PATROL_SECONDS)
             try:
-                await self.assistant.desk.release_unused(_IDLE_SECONDS)
+                await self.assistant.session.release_unused(_IDLE_SECONDS)
             except Exception as error:
                 self.editor.log(str(explained(error)))
         await self.assistant.aclose()
@@ -61,16 +61,16 @@ class Server(LanguageServer):
         return self.assistant.buffers.get(path) if path else None
 
     def spots(self, buffer: Buffer) -> list[Spot]:
-        return buffer.spots(self.assistant.desk.files.get(buffer.path))
+        return buffer.spots(self.assistant.session.files.get(buffer.path))
 
     def spot_at(self, buffer: Buffer, where: types.Range, *, whole_line: bool) -> Spot | None:
-        file = self.assistant.desk.files.get(buffer.path)
+        file = self.assistant.session.files.get(buffer.path)
         spot = buffer.spot_at(file, where, whole_line=whole_line)
         return spot if spot and spot.is_provable else None
 
     def publish(self, buffer: Buffer, *, is_closed: bool = False) -> None:
-        file = None if is_closed else self.assistant.desk.files.get(buffer.path)
-        has_results = file and any(ticket.outcome for ticket in file.tickets)
+        file = None if is_closed else self.assistant.session.files.get(buffer.path)
+        has_results = file and any(tracked.outcome for tracked in file.tracked_holes)
         found = (
             presentation.diagnostic(buffer, s) for s in (self.spots(buffer) if has_results else ())
         )
@@ -153,13 +153,13 @@ def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     spot = ls.spot_at(buffer, here, whole_line=False) if buffer else None
     if not (buffer and spot):
         return None
-    text = types.MarkupContent(types.MarkupKind.Markdown, presentation.hover_text(spot.ticket))
+    text = types.MarkupContent(types.MarkupKind.Markdown, presentation.hover_text(spot.tracked))
     return types.Hover(text, buffer.range_of(spot))
 
 
-async def _insert(assistant: Assistant, ticket: Ticket, *, accepts: bool) -> None:
+async def _insert(assistant: Assistant, tracked: TrackedHole, *, accepts: bool) -> None:
     """Only the command that `accepts` inserts what rests on something unproved."""
-    outcome = ticket.outcome
+    outcome = tracked.outcome
     fill = ((accepts and outcome.fill) or outcome.skeleton) if outcome else None
     if fill is None:
         raise ProofgroveError("There is nothing to insert here.", "Prove this sorry first.")
@@ -168,7 +168,7 @@ async def _insert(assistant: Assistant, ticket: Ticket, *, accepts: bool) -> Non
             f"The skeleton rests on unproved {', '.join(fill.depends_on)}.",
             "Choose the action that says so to insert it all the same.",
         )
-    await assistant.insert(ticket, fill)
+    await assistant.insert(tracked, fill)
 
 
 async def _execute(assistant: Assistant, name: str, buffer: Buffer | None, rest: list[Any]) -> None:
@@ -182,19 +182,19 @@ async def _execute(assistant: Assistant, name: str, buffer: Buffer | None, rest:
         case [int(line), int(character), *kind] if min(line, character) >= 0 and all(
             word in get_args(Search) for word in kind
         ):
-            ticket = await assistant.ticket_at(buffer, types.Position(line, character))
+            tracked = await assistant.tracked_at(buffer, types.Position(line, character))
         case _:
             raise ProofgroveError(
                 f"{name} was given {rest}.", "It takes a URI, a line and a character."
             )
     if name == presentation.PROVE:
-        await assistant.prove(ticket, *kind[:1])
+        await assistant.prove(tracked, *kind[:1])
     elif name == presentation.WATCH:
-        await assistant.watch(ticket)
+        await assistant.watch(tracked)
     elif name == presentation.CANCEL:
-        assistant.stop(ticket)
+        assistant.stop(tracked)
     else:
-        await _insert(assistant, ticket, accepts=name == presentation.ACCEPT)
+        await _insert(assistant, tracked, accepts=name == presentation.ACCEPT)
     return None
 
 

@@ -5,10 +5,10 @@ import textwrap
 import hypothesis
 import pytest
 
-from proofgrove.engine.edit.disk import read_source
-from proofgrove.engine.prover import Prover
+from proofgrove.engine.session.prover import Prover
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
+from proofgrove.engine.source.disk import read_source
 from tests.scripted import ScriptedServer
 from tests.support import QuietHost
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import rattler
 from filelock import FileLock
 
-from proofgrove.engine.folders import cache_folder
+from proofgrove.engine.runtime.folders import cache_folder
 
 FOLDER = cache_folder() / "tests"
 

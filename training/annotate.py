@@ -7,13 +7,13 @@ import textwrap
 
 import msgspec
 
-from proofgrove.engine.edit.layout import WIDTH, indent_of
-from proofgrove.engine.journal import Journal
 from proofgrove.engine.model.answers import object_in
 from proofgrove.engine.model.backend import Query
-from proofgrove.engine.model.line import Line
-from proofgrove.engine.model.roster import Choice, main_choice, role_choice
+from proofgrove.engine.model.client import ModelClient
+from proofgrove.engine.model.pool import Choice, main_choice, role_choice
+from proofgrove.engine.runtime.journal import Journal
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.source.layout import WIDTH, indent_of
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.errands import Rechecking, Yield
 from proofgrove.training.examples import Example, key_of
@@ -69,7 +69,7 @@ def _annotator(settings: Settings) -> Choice | None:
     return choice if choice and choice.url else None
 
 
-async def _ask(line: Line, corpus: Corpus, example: Example) -> str:
+async def _ask(line: ModelClient, corpus: Corpus, example: Example) -> str:
     numbers = {line: count for count, line in enumerate(_tactic_lines(example), 1)}
     lines = enumerate(example.proof.split("\n"))
     proof = "\n".join(
@@ -108,7 +108,7 @@ async def annotate(run: Run) -> Figures:
         chunk, seconds = groups[start : start + _FILES_AT_ONCE], folder.recipe.extract.check_seconds
         scripts = await asyncio.gather(*(asyncio.gather(*map(ask, group)) for _, group in chunk))
         errands = [Rechecking(u, s, seconds) for (u, _), s in zip(chunk, scripts, strict=True)]
-        async for found in run.crew.run(errands, searching=False):
+        async for found in run.dispatcher.run(errands, searching=False):
             journal.add([found])
             progress.advance()
     examples = [example for record in journal.records for example in record.examples]

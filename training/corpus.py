@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import msgspec
 
-from proofgrove.engine.bench.problems import Unit, draw
 from proofgrove.engine.model.posing import Setting
+from proofgrove.engine.problems.sets import Unit, draw
 from proofgrove.training.examples import Example, key_of
 
 T = TypeVar("T")

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import msgspec
 
-from proofgrove.engine import gate
-from proofgrove.engine.bench.problems import Problem, Unit
-from proofgrove.engine.cluster.site import Site, pose
-from proofgrove.engine.document import Document, may_have_holes
-from proofgrove.engine.edit.source import Source
+from proofgrove.engine.cluster.context import NodeContext, pose
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.hole import Hole
+from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.state import Limits
-from proofgrove.engine.model.roster import main_choice
-from proofgrove.engine.outline import outline
-from proofgrove.engine.prover import Prover
+from proofgrove.engine.model.pool import main_choice
+from proofgrove.engine.problems.sets import Problem, Unit
+from proofgrove.engine.proof import gate
+from proofgrove.engine.session.document import Document, may_have_holes
+from proofgrove.engine.session.prover import Prover
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.source.outline import outline
+from proofgrove.engine.source.text import Source
 from proofgrove.training.examples import Example, Origin, key_of, tactics_of
 
 _GATE_SECONDS = 300
@@ -71,7 +71,7 @@ class Reading(_OnUnit):
 
     seconds: float
 
-    async def run(self, site: Site) -> Yield:
+    async def run(self, site: NodeContext) -> Yield:
         found, unit = Yield(key_of(self.unit)), self.unit
         scripts = {c.start + c.value_start: c.script for c in outline(unit.text) if c.is_theorem}
         try:
@@ -106,7 +106,7 @@ class Rechecking(_OnUnit):
     scripts: Sequence[str]
     seconds: float
 
-    async def run(self, site: Site) -> Yield:
+    async def run(self, site: NodeContext) -> Yield:
         found = Yield(key_of(self.unit))
         async with site.opened(self.unit) as document:
             for problem, script in zip(self.unit.problems, self.scripts, strict=True):
@@ -121,10 +121,10 @@ class Rechecking(_OnUnit):
 class Searching(_OnUnit):
     settings: Settings
 
-    async def run(self, site: Site) -> Yield:
+    async def run(self, site: NodeContext) -> Yield:
         found = Yield(key_of(self.unit))
-        await site.roster.keep_only(main_choice(self.settings))
-        prover = Prover(self.settings, site.roster)
+        await site.pool.keep_only(main_choice(self.settings))
+        prover = Prover(self.settings, site.pool)
         await prover.warm_up()
         async with site.opened(self.unit) as document:
             for problem in self.unit.problems:
@@ -143,7 +143,7 @@ class Grading(_OnUnit):
     scripts: Sequence[Sequence[str]]
     seconds: float
 
-    async def run(self, site: Site) -> list[Grade]:
+    async def run(self, site: NodeContext) -> list[Grade]:
         grades = []
         async with site.opened(self.unit) as document:
             for problem, scripts in zip(self.unit.problems, self.scripts, strict=True):

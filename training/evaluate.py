@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from proofgrove.engine.journal import Journal
+from proofgrove.engine.model.pool import Choice
 from proofgrove.engine.model.profile import find_profile
-from proofgrove.engine.model.roster import Choice
+from proofgrove.engine.runtime.journal import Journal
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.errands import Searching, Yield
 from proofgrove.training.examples import Example

@@ -5,8 +5,8 @@ from typing import Literal
 
 import msgspec
 
-from proofgrove.engine.bench.problems import Problem, Unit
 from proofgrove.engine.lean.state import Result
+from proofgrove.engine.problems.sets import Problem, Unit
 from proofgrove.engine.search.segments import excerpt, segments_of
 from proofgrove.engine.search.tree import Code, Goals
 

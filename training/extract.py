@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from proofgrove.engine.bench.problems import Unit, draw, label_of, theorems_of
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.journal import Journal
-from proofgrove.engine.survey import lean_files
+from proofgrove.engine.problems.sets import Unit, draw, label_of, theorems_of
+from proofgrove.engine.runtime.journal import Journal
+from proofgrove.engine.source.survey import lean_files
 from proofgrove.training.errands import Reading, Yield
 from proofgrove.training.examples import Example, key_of
 from proofgrove.training.folder import Figures, Plan, store_lines
@@ -77,7 +77,9 @@ def _foreign(plan: Plan) -> Iterator[tuple[str, Example]]:
 async def extract(run: Run) -> Figures:
     plan, place = run.folder.plan, run.folder.root / "extract"
     roots = [Path(source) for source in plan.sources]
-    roots = roots or [(await run.crew.site.workspace.toolchain(Path())).prefix / "src" / "lean"]
+    roots = roots or [
+        (await run.dispatcher.site.workspace.toolchain(Path())).prefix / "src" / "lean"
+    ]
     screen = Screen(map(Path, plan.exclude))
     run.host.status("Listing theorems")
     foreign = [(file, e) for file, e in _foreign(plan) if not screen.stops(e.above)]

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import msgspec
 
-from proofgrove.engine import programs
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.model.profile import FILE_NAME, Profile, find_profile
+from proofgrove.engine.runtime import programs
 from proofgrove.engine.settings import Settings
 from proofgrove.training.folder import Figures, Folder, store, store_lines
 from proofgrove.training.machine import count_gpus
@@ -100,7 +100,7 @@ async def _launch(run: Run, order: Order) -> None:
 async def fit(run: Run, place: Path, model: str, fitting: Fitting | None) -> Figures:
     """Trains on the rows in `place`, and leaves `place/model`."""
     if not (place / "model").exists():
-        await run.crew.site.close()
+        await run.dispatcher.site.close()
         run.host.notice(f"Training {place.relative_to(run.folder.root)} from {model}.")
         settings = run.settings.but(api_key="", chat_key="", model_url="", chat_url="")
         await _launch(

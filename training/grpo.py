@@ -4,8 +4,8 @@ import shutil
 
 import msgspec
 
+from proofgrove.engine.model.pool import Choice
 from proofgrove.engine.model.resuming import resume
-from proofgrove.engine.model.roster import Choice
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.fitting import fit, trained_profile, write_profile
 from proofgrove.training.folder import Figures, store_lines

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from proofgrove.engine.bench.problems import Unit, draw
-from proofgrove.engine.bench.published import published_units, read_statements
-from proofgrove.engine.journal import Journal
+from proofgrove.engine.problems.published import published_units, read_statements
+from proofgrove.engine.problems.sets import Unit, draw
+from proofgrove.engine.runtime.journal import Journal
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.errands import Searching, Yield
 from proofgrove.training.examples import Example, key_of

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from proofgrove.engine.edit.layout import hang, unhang
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.extras import import_extra
+from proofgrove.engine.runtime.extras import import_extra
 from proofgrove.engine.search.tree import Goals
+from proofgrove.engine.source.layout import hang, unhang
 from proofgrove.training.examples import Example, Tactic
 
 

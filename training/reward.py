@@ -7,12 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from proofgrove.engine.bench.problems import Problem
-from proofgrove.engine.cluster.crew import Crew, hire
+from proofgrove.engine.cluster.dispatcher import Dispatcher, hire
 from proofgrove.engine.host import Unattended
 from proofgrove.engine.model.backend import cut_at_stop
 from proofgrove.engine.model.resuming import resume
-from proofgrove.engine.workspace import Workspace
+from proofgrove.engine.problems.sets import Problem
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.examples import Example
 from proofgrove.training.fitting import Order, trained_profile
@@ -21,7 +21,11 @@ from proofgrove.training.scoring import gradings
 
 
 async def rewards(
-    crew: Crew, folder: Folder, corpus: Corpus, examples: list[Example], completions: list[str]
+    dispatcher: Dispatcher,
+    folder: Folder,
+    corpus: Corpus,
+    examples: list[Example],
+    completions: list[str],
 ) -> list[float]:
     """1 for each completion that proves its example, and 0 for the others."""
     stops = trained_profile(folder).stop
@@ -31,7 +35,7 @@ async def rewards(
         script = resumed[example].whole(cut_at_stop(completion, stops))
         scripts.setdefault(example, []).append(script)
     verdicts: dict[tuple[str, Problem | None], Iterator[bool]] = {}
-    async for grades in crew.run(gradings(folder, corpus, scripts), searching=False):
+    async for grades in dispatcher.run(gradings(folder, corpus, scripts), searching=False):
         verdicts |= {(grade.unit, grade.problem): iter(grade.accepted) for grade in grades}
     return [float(next(verdicts[example.unit, example.problem])) for example in examples]
 
@@ -42,11 +46,11 @@ def gate_reward(order: Order, plan: Plan) -> Iterator[Callable[..., list[float]]
     stack = contextlib.AsyncExitStack()
     with asyncio.Runner() as runner:
         hiring = hire(Workspace(order.settings, Unattended()), order.ray)
-        crew = runner.run(stack.enter_async_context(hiring))
+        dispatcher = runner.run(stack.enter_async_context(hiring))
 
         def gate(completions: list[str], example: list[str], **_: object) -> list[float]:
             examples = [msgspec.json.decode(text, type=Example) for text in example]
-            return runner.run(rewards(crew, folder, corpus, examples, completions))
+            return runner.run(rewards(dispatcher, folder, corpus, examples, completions))
 
         try:
             yield gate

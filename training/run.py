@@ -1,4 +1,4 @@
-"""What every stage works with: the folder, the crew, and a way to show its progress."""
+"""What every stage works with: the folder, the dispatcher, and a way to show its progress."""
 
 import contextlib
 import time
@@ -6,10 +6,10 @@ from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from proofgrove.engine.cluster.crew import Crew, Errand
+from proofgrove.engine.cluster.dispatcher import Dispatcher, Errand
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.host import Host
-from proofgrove.engine.journal import Journal
+from proofgrove.engine.runtime.journal import Journal
 from proofgrove.engine.settings import Settings
 from proofgrove.training.errands import Searching, Yield
 from proofgrove.training.examples import Example, key_of
@@ -47,16 +47,16 @@ class Progress:
 @dataclass(frozen=True)
 class Run:
     folder: Folder
-    crew: Crew
+    dispatcher: Dispatcher
     ray: str | None
 
     @property
     def host(self) -> Host:
-        return self.crew.site.workspace.host
+        return self.dispatcher.site.workspace.host
 
     @property
     def settings(self) -> Settings:
-        return self.crew.site.workspace.settings
+        return self.dispatcher.site.workspace.settings
 
     def searching_with(self, model: str, **changes: object) -> Settings:
         """For a search with a model of this run, which leaves nothing in the user's own folders."""
@@ -67,7 +67,9 @@ class Run:
         self, title: str, errands: Sequence[Errand[T]], *, searching: bool = False
     ) -> AsyncGenerator[T]:
         progress = Progress(self.host, title, len(errands))
-        async with contextlib.aclosing(self.crew.run(errands, searching=searching)) as results:
+        async with contextlib.aclosing(
+            self.dispatcher.run(errands, searching=searching)
+        ) as results:
             async for result in results:
                 yield result
                 progress.advance()

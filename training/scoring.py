@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.journal import Journal
-from proofgrove.engine.model.line import Line
+from proofgrove.engine.model.client import ModelClient
+from proofgrove.engine.model.pool import Choice
 from proofgrove.engine.model.resuming import resume
-from proofgrove.engine.model.roster import Choice
+from proofgrove.engine.runtime.journal import Journal
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.errands import Grade, Grading
 from proofgrove.training.examples import Example
@@ -32,13 +32,13 @@ def gradings(
     return [Grading(unit, [scripts[e] for e in group], seconds) for unit, group in groups]
 
 
-async def connect(run: Run, choice: Choice, chance: random.Random) -> Line:
-    roster = run.crew.site.roster
-    await roster.keep_only(choice)
-    return Line(await roster.require(choice, _RESUMES), lambda _: None, chance)
+async def connect(run: Run, choice: Choice, chance: random.Random) -> ModelClient:
+    pool = run.dispatcher.site.pool
+    await pool.keep_only(choice)
+    return ModelClient(await pool.require(choice, _RESUMES), lambda _: None, chance)
 
 
-def require_answers(line: Line) -> None:
+def require_answers(line: ModelClient) -> None:
     """Silence must not be recorded as failure."""
     if line.trouble:
         raise ProofgroveError(line.trouble, _RESUMES)
@@ -75,7 +75,9 @@ async def score(
     for start in range(0, len(left), _AT_ONCE):
         chunk = left[start : start + _AT_ONCE]
         scripts = dict(zip(chunk, await asyncio.gather(*map(author, chunk)), strict=True))
-        async for grades in run.crew.run(gradings(run.folder, corpus, scripts), searching=False):
+        async for grades in run.dispatcher.run(
+            gradings(run.folder, corpus, scripts), searching=False
+        ):
             journal.add(grades)
             progress.advance(len(grades))
     verdicts: dict[object, list[bool]] = {(g.unit, g.problem): g.accepted for g in journal.records}

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from proofgrove.engine.bench.published import read_statements
 from proofgrove.engine.model.mending import modernised
-from proofgrove.engine.outline import Command, outline
+from proofgrove.engine.problems.published import read_statements
+from proofgrove.engine.source.outline import Command, outline
 
 HELD_BACK = Path(__file__).with_name("held_back.txt")
 """Fingerprints of the test sets of miniF2F, ProofNet and CombiBench."""

@@ -4,10 +4,9 @@ import contextlib
 from collections.abc import Iterator
 
 from proofgrove.engine import events
-from proofgrove.engine.edit.source import Source
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.lean.protocol import Place
-from proofgrove.engine.trace import TraceReader, recent_traces
+from proofgrove.engine.recording.trace import TraceReader, recent_traces
+from proofgrove.engine.source.text import Place, Source
 from proofgrove.training.examples import Example
 
 

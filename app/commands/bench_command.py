@@ -11,19 +11,19 @@ from rich.table import Table
 
 from proofgrove.app.rendering import plain
 from proofgrove.app.terminal import Terminal, run_until_signal
-from proofgrove.engine.bench.problems import Unit, sample_sources
-from proofgrove.engine.bench.published import draw_statements, published_units, read_statements
 from proofgrove.engine.bench.report import EARLY_SECONDS, Summary, plot, summarise
 from proofgrove.engine.bench.results import open_results
 from proofgrove.engine.bench.runner import METHODS, Record, Trial
-from proofgrove.engine.cluster.crew import hire
-from proofgrove.engine.edit.disk import read_source
+from proofgrove.engine.cluster.dispatcher import hire
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.journal import Journal
-from proofgrove.engine.prover import Prover
+from proofgrove.engine.problems.published import draw_statements, published_units, read_statements
+from proofgrove.engine.problems.sets import Unit, sample_sources
+from proofgrove.engine.runtime.display import counted
+from proofgrove.engine.runtime.journal import Journal
+from proofgrove.engine.session.prover import Prover
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.text import counted
-from proofgrove.engine.workspace import Workspace
+from proofgrove.engine.source.disk import read_source
 
 _SAMPLE = 100
 
@@ -54,8 +54,8 @@ async def _run(
     ]
     number = len(units) - len(trials)
     async with (
-        hire(workspace, ray) as crew,
-        contextlib.aclosing(crew.run(trials, searching=True)) as results,
+        hire(workspace, ray) as dispatcher,
+        contextlib.aclosing(dispatcher.run(trials, searching=True)) as results,
     ):
         async for records in results:
             journal.add([r for r in records if (r.problem, r.method) not in done])

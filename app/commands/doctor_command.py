@@ -12,12 +12,12 @@ from proofgrove.engine.lean.build import build_worker
 from proofgrove.engine.lean.project import find_lakefile, project_folder
 from proofgrove.engine.lean.sandbox import sandbox_command
 from proofgrove.engine.lean.toolchain import TESTED_VERSIONS, find_pin
-from proofgrove.engine.model.roster import Roster, main_choice
+from proofgrove.engine.model.pool import ModelPool, main_choice
 from proofgrove.engine.model.vllm import count_gpus, find_vllm
-from proofgrove.engine.self_test import run_self_test
+from proofgrove.engine.proof.self_test import run_self_test
+from proofgrove.engine.runtime.display import counted
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.text import counted
-from proofgrove.engine.workspace import Workspace
 
 
 class _Report:
@@ -42,18 +42,18 @@ async def _examine_model(settings: Settings, report: _Report) -> None:
         report.found("GPU", counted(gpus, "NVIDIA GPU"))
         if not find_vllm():
             report.lacks("vLLM", "not installed.", "`proofgrove serve` needs the extra `gpu`.")
-    choice, roster = main_choice(settings), Roster()
+    choice, pool = main_choice(settings), ModelPool()
     if choice is None:
         cure = "Run `proofgrove serve`" if gpus else "Pass --model-url"
         report.lacks("Model", "none, so the built-in prover works alone.", f"{cure} to add one.")
         return
     try:
-        model = await roster.require(choice, "The built-in prover works without it.")
+        model = await pool.require(choice, "The built-in prover works without it.")
         report.found("Model", f"{model.backend.name}, with a context of {model.context:,} tokens")
     except ProofgroveError as error:
         report.fails("Model", error)
     finally:
-        await roster.close()
+        await pool.close()
 
 
 async def _examine(path: Path, workspace: Workspace, report: _Report) -> None:

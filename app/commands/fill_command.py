@@ -9,28 +9,28 @@ from pathlib import Path
 from proofgrove.app.progress import JsonProgress, ReadableProgress
 from proofgrove.app.terminal import Terminal, run_until_signal
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.filler import Filler, files_to_fill
-from proofgrove.engine.filling.batch import Batch
-from proofgrove.engine.filling.budget import Budget
-from proofgrove.engine.filling.file import Run
-from proofgrove.engine.filling.report import FileReport
-from proofgrove.engine.filling.request import Request
-from proofgrove.engine.model.roster import Roster
+from proofgrove.engine.model.pool import ModelPool
+from proofgrove.engine.session.filling.batch import Batch
+from proofgrove.engine.session.filling.budget import Budget
+from proofgrove.engine.session.filling.file import Run
+from proofgrove.engine.session.filling.filler import Filler, files_to_fill
+from proofgrove.engine.session.filling.report import FileReport
+from proofgrove.engine.session.filling.request import Request
 from proofgrove.engine.settings import Settings
 
 
 async def _fill(run: Run, paths: Sequence[Path], ray: str | None) -> list[FileReport]:
     files = files_to_fill(run, paths)
     if ray:
-        from proofgrove.engine.cluster.crew import hire
+        from proofgrove.engine.cluster.dispatcher import hire
         from proofgrove.engine.cluster.filling import fill_on
 
-        async with hire(run.workspace, ray) as crew:
-            return await fill_on(crew, run, files)
+        async with hire(run.workspace, ray) as dispatcher:
+            return await fill_on(dispatcher, run, files)
     try:
         await Filler(run, files).fill()
     finally:
-        await run.roster.close()
+        await run.pool.close()
     return [file.report for file in files]
 
 
@@ -49,7 +49,7 @@ def run(arguments: Namespace, settings: Settings) -> int:
         progress = (JsonProgress if arguments.json else ReadableProgress)(terminal, request)
         workspace = Batch(settings, terminal, lambda path: look_up(path.resolve()))
         budget = Budget(arguments.total_time or math.inf)
-        shared = Run(workspace, Roster(), request, progress, budget)
+        shared = Run(workspace, ModelPool(), request, progress, budget)
         reports = run_until_signal(_fill(shared, arguments.paths, arguments.ray))
         has_match = any(report.entries for report in reports)
         has_failed = any(report.errors for report in reports)

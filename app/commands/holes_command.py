@@ -4,10 +4,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from proofgrove.app.terminal import Terminal, run_until_signal
-from proofgrove.engine.edit.disk import read_source
-from proofgrove.engine.hole import Hole
+from proofgrove.engine.lean.hole import Hole
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
+from proofgrove.engine.source.disk import read_source
 
 
 async def _list_sorries(path: Path, workspace: Workspace) -> tuple[list[Hole], list[str]]:

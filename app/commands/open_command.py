@@ -4,10 +4,10 @@ from argparse import Namespace
 
 from proofgrove.app.terminal import Terminal, require_terminal, run_interface, run_until_signal
 from proofgrove.app.tui.workbench import Workbench
-from proofgrove.engine.configuration import Configuration
-from proofgrove.engine.edit.disk import read_source
+from proofgrove.engine.session.configuration import Configuration
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
+from proofgrove.engine.source.disk import read_source
 
 
 def run(arguments: Namespace, settings: Settings) -> int:

@@ -6,9 +6,9 @@ from proofgrove.app.export import export_page
 from proofgrove.app.terminal import run_interface
 from proofgrove.app.tui.replay import Replay
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.history import History
+from proofgrove.engine.recording.history import History
+from proofgrove.engine.recording.trace import TraceReader, recent_traces
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.trace import TraceReader, recent_traces
 
 _LISTED = 100
 

@@ -4,16 +4,16 @@ from argparse import Namespace
 from pathlib import Path
 
 from proofgrove.app.terminal import Terminal, run_until_signal
-from proofgrove.engine.document import Document
-from proofgrove.engine.edit.disk import read_source, require_writable
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.hole import Hole
-from proofgrove.engine.outcome import Outcome
+from proofgrove.engine.lean.hole import Hole
+from proofgrove.engine.proof.outcome import Outcome
+from proofgrove.engine.proof.user_tactic import try_tactic
+from proofgrove.engine.runtime.display import counted
+from proofgrove.engine.session.document import Document
+from proofgrove.engine.session.workspace import Workspace
+from proofgrove.engine.session.writer import write_fills
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.text import counted
-from proofgrove.engine.trial import try_tactic
-from proofgrove.engine.workspace import Workspace
-from proofgrove.engine.writer import write_fills
+from proofgrove.engine.source.disk import read_source, require_writable
 
 
 async def _nth_hole(document: Document, number: int) -> Hole:

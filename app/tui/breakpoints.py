@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from proofgrove.engine import events
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.history import History
+from proofgrove.engine.recording.history import History
 
 ADVICE = "node · error [CLASS] · depth N · goal TEXT. Separate several with `;`. Empty clears."
 

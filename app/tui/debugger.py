@@ -14,10 +14,10 @@ from proofgrove.app.tui.components.inspector import text
 from proofgrove.app.tui.rows import Row
 from proofgrove.app.tui.viewer import Viewer, key
 from proofgrove.engine import events
-from proofgrove.engine.desk import Desk, Ticket
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.job import Job
-from proofgrove.engine.model.roster import check_choice
+from proofgrove.engine.model.pool import check_choice
+from proofgrove.engine.session.job import Job
+from proofgrove.engine.session.session import Session, TrackedHole
 from proofgrove.engine.settings import Settings, check_setting
 
 _FIELDS = {
@@ -46,71 +46,73 @@ class Debugger(Viewer):
         key("o", "options", "Options", "Switch the search, the model or the budget"),
     ]
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.desk = desk
-        self.ticket: Ticket | None = None
+        self.session = session
+        self.tracked: TrackedHole | None = None
         self._options: dict[str, object] = {}
         """What the user has changed in the form. It holds for every file."""
         self._breakpoints: list[Breakpoint] = []
-        self._starts_paused: Ticket | None = None
-        desk.listener = self._heard
+        self._starts_paused: TrackedHole | None = None
+        session.listener = self._heard
 
-    def search(self, ticket: Ticket, *, paused: bool = False) -> None:
+    def search(self, tracked: TrackedHole, *, paused: bool = False) -> None:
         """Here a search is wanted for its tree, so a remembered proof does not stand in for it."""
-        settings = self._settings_for(ticket, self._options)
-        hint = ticket.job.settings.hint if ticket.job else settings.hint
-        self._starts_paused = ticket if paused else None
-        self.desk.search(ticket, settings.but(remember=False, hint=hint))
+        settings = self._settings_for(tracked, self._options)
+        hint = tracked.job.settings.hint if tracked.job else settings.hint
+        self._starts_paused = tracked if paused else None
+        self.session.search(tracked, settings.but(remember=False, hint=hint))
 
-    def _settings_for(self, ticket: Ticket | None, options: Mapping[str, object]) -> Settings:
-        workspace = self.desk.workspace
-        own = workspace.settings_for(ticket.file.path) if ticket else workspace.settings
+    def _settings_for(self, tracked: TrackedHole | None, options: Mapping[str, object]) -> Settings:
+        workspace = self.session.workspace
+        own = workspace.settings_for(tracked.file.path) if tracked else workspace.settings
         return msgspec.convert({**msgspec.to_builtins(own), **options}, Settings, strict=False)
 
-    def _heard(self, ticket: Ticket, event: events.AnyEvent) -> None:
-        job = ticket.job
+    def _heard(self, tracked: TrackedHole, event: events.AnyEvent) -> None:
+        job = tracked.job
         if isinstance(event, events.Notice):
             self.tell(event.text)
-        if job is None or not ticket.is_searching:
+        if job is None or not tracked.is_searching:
             return
-        job.pace.on_wait = self._mark_stale
-        if isinstance(event, events.SearchSet) and ticket is self._starts_paused:
+        job.stepper.on_wait = self._mark_stale
+        if isinstance(event, events.SearchSet) and tracked is self._starts_paused:
             self._starts_paused = None
-            job.pace.pause()
-        if job.pace.is_paused:
+            job.stepper.pause()
+        if job.stepper.is_paused:
             self.is_stale = True
-        elif hit := next((b for b in self._breakpoints if b.is_hit(event, ticket.history)), None):
-            job.pace.pause()
+        elif hit := next((b for b in self._breakpoints if b.is_hit(event, tracked.history)), None):
+            job.stepper.pause()
             self.is_stale = True
             self.tell(f"Paused at the breakpoint `{hit.text}`.")
 
     @property
     def _live_job(self) -> Job | None:
-        return self.ticket.job if self.ticket and self.ticket.is_searching else None
+        return self.tracked.job if self.tracked and self.tracked.is_searching else None
 
     def status_parts(self) -> Iterator[Content]:
         if job := self._live_job:
-            phase = job.pace.next_phase
+            phase = job.stepper.next_phase
             paused = f"⏸ paused{f' before {phase}' if phase else ''}"
-            yield text(paused, "bold $text-warning") if job.pace.is_paused else text("◐ searching")
-            if job.explorer.focus:
-                yield text(f"focused on `{job.explorer.focus.step[:20]}`")
+            yield (
+                text(paused, "bold $text-warning") if job.stepper.is_paused else text("◐ searching")
+            )
+            if job.expander.focus:
+                yield text(f"focused on `{job.expander.focus.step[:20]}`")
         yield from super().status_parts()
 
     def action_pause(self) -> None:
         if job := self._live_job:
-            job.pace.resume() if job.pace.is_paused else job.pace.pause()
+            job.stepper.resume() if job.stepper.is_paused else job.stepper.pause()
             self.redraw()
 
     def action_step(self, whole_expansion: bool) -> None:
         job = self._live_job
-        if job and job.pace.is_paused:
-            job.pace.step(whole_expansion=whole_expansion)
+        if job and job.stepper.is_paused:
+            job.stepper.step(whole_expansion=whole_expansion)
         elif job:
-            job.pace.pause()
-        elif self.ticket:
-            self.search(self.ticket, paused=True)
+            job.stepper.pause()
+        elif self.tracked:
+            self.search(self.tracked, paused=True)
         self.action_live()
 
     def _mark_stale(self) -> None:
@@ -127,31 +129,31 @@ class Debugger(Viewer):
 
     async def _steered(self) -> Job | None:
         """The chosen hole's job, running or paused. One that is not under way starts paused."""
-        ticket = self.ticket
-        if ticket and not ticket.is_searching:
-            self.search(ticket, paused=True)
-            await self.desk.started(ticket)
+        tracked = self.tracked
+        if tracked and not tracked.is_searching:
+            self.search(tracked, paused=True)
+            await self.session.started(tracked)
         return self._live_job
 
     def _chosen_node(self) -> int:
         """Read before any dialog opens, as the cursor follows the search meanwhile."""
-        row, ticket = self.proof_tree.row, self.ticket
-        is_current = ticket and ticket.job and not ticket.job.is_settled
+        row, tracked = self.proof_tree.row, self.tracked
+        is_current = tracked and tracked.job and not tracked.job.is_settled
         self.proof_tree.is_following = False
         return row.node.added.node if row and is_current else 0
 
     @work
     async def action_tactic(self) -> None:
-        node, ticket = self._chosen_node(), self.ticket
+        node, tracked = self._chosen_node(), self.tracked
         advice = r"It runs on this node's goals. \to gives →, \< gives ⟨, and so on."
-        tactic = await self.push_screen_wait(Prompt("Tactic", advice)) if ticket else None
-        if not (tactic and ticket and (job := await self._steered())):
+        tactic = await self.push_screen_wait(Prompt("Tactic", advice)) if tracked else None
+        if not (tactic and tracked and (job := await self._steered())):
             return
         attempt = await job.try_at(node, tactic)
-        self.show_history(ticket.history)
+        self.show_history(tracked.history)
         self.redraw()
         if attempt.reached and not job.is_settled:
-            self.proof_tree.go_to(Row(ticket.history.nodes[attempt.reached.number]))
+            self.proof_tree.go_to(Row(tracked.history.nodes[attempt.reached.number]))
         self.proof_tree.is_following = job.is_settled
         if attempt.fault:
             self.tell(attempt.fault.message[:400], is_bad=True)
@@ -159,33 +161,33 @@ class Debugger(Viewer):
     @work
     async def action_hint(self) -> None:
         advice = "Lemma names or a tactic to try first, or words for the model."
-        hint = await self.push_screen_wait(Prompt("Hint", advice)) if self.ticket else None
+        hint = await self.push_screen_wait(Prompt("Hint", advice)) if self.tracked else None
         was_running = self._live_job is not None
         if hint and (job := await self._steered()):
             job.reconfigure(job.settings.but(hint=(*job.settings.hint, hint)))
             if not was_running:
-                job.pace.resume()
+                job.stepper.resume()
 
     @work
     async def action_focus_node(self) -> None:
         node = self._chosen_node()
         if job := await self._steered():
-            explorer = job.explorer
-            chosen = explorer.forest.nodes[node]
-            explorer.focus_on(chosen if chosen is not explorer.focus and chosen.goals else None)
+            expander = job.expander
+            chosen = expander.forest.nodes[node]
+            expander.focus_on(chosen if chosen is not expander.focus and chosen.goals else None)
             self.is_stale = True
 
     def action_prune(self) -> None:
-        node, job = self._chosen_node(), self.ticket.job if self.ticket else None
-        if job and job.explorer.forest.nodes[node].parent:
-            job.explorer.close(job.explorer.forest.nodes[node], "pruned by you")
+        node, job = self._chosen_node(), self.tracked.job if self.tracked else None
+        if job and job.expander.forest.nodes[node].parent:
+            job.expander.close(job.expander.forest.nodes[node], "pruned by you")
             self.is_stale = True
         else:
             self.tell("Choose a node below the root to prune. Escape stops the whole search.")
 
     @work
     async def action_options(self) -> None:
-        current = msgspec.to_builtins(self._settings_for(self.ticket, self._options))
+        current = msgspec.to_builtins(self._settings_for(self.tracked, self._options))
         shown = {n: ("" if current[n] is None else str(current[n]), s) for n, s in _FIELDS.items()}
         answers = await self.push_screen_wait(Form("Options", shown))
         if answers is None:
@@ -200,7 +202,7 @@ class Debugger(Viewer):
                     self.tell(error.cause, is_bad=True)
                     if name == "model-url":
                         return  # Without its server, a served model's name would be run here.
-        settings = self._settings_for(self.ticket, options)
+        settings = self._settings_for(self.tracked, options)
         try:
             check_choice(settings)
         except ProofgroveError as error:

@@ -16,12 +16,12 @@ from proofgrove.app.tui.components.dialogs import Page
 from proofgrove.app.tui.components.inspector import text
 from proofgrove.app.tui.debugger import Debugger
 from proofgrove.app.tui.viewer import key
-from proofgrove.engine.desk import Desk, Ticket
-from proofgrove.engine.edit.disk import replace_source
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.failures import explained
-from proofgrove.engine.gate import Fill
-from proofgrove.engine.writer import Written, write_fills
+from proofgrove.engine.proof.gate import Fill
+from proofgrove.engine.runtime.failures import explained
+from proofgrove.engine.session.session import Session, TrackedHole
+from proofgrove.engine.session.writer import Written, write_fills
+from proofgrove.engine.source.disk import replace_source
 
 _DIFF_STYLES = {"+": "$text-success", "-": "$text-error", "@": "$text-muted"}
 
@@ -47,8 +47,8 @@ class Editing(Debugger):
         key("e", "edit", "Edit", "Open $EDITOR at the hole"),
     ]
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self._writes: list[tuple[Path, Written]] = []
 
     async def reload(self, path: Path) -> None:
@@ -61,22 +61,22 @@ class Editing(Debugger):
         self._offer(preview=True)
 
     def action_skeleton(self) -> None:
-        ticket = self.ticket
-        if ticket and ticket.outcome and ticket.outcome.skeleton:
-            self._write(ticket, ticket.outcome.skeleton, preview=True)
+        tracked = self.tracked
+        if tracked and tracked.outcome and tracked.outcome.skeleton:
+            self._write(tracked, tracked.outcome.skeleton, preview=True)
         else:
             self.tell("There is no partial proof for this sorry.")
 
     def _offer(self, *, preview: bool) -> None:
-        ticket = self.ticket
-        if ticket and ticket.outcome and (fill := ticket.outcome.fill):
-            self._write(ticket, fill, preview=preview or bool(fill.depends_on))
+        tracked = self.tracked
+        if tracked and tracked.outcome and (fill := tracked.outcome.fill):
+            self._write(tracked, fill, preview=preview or bool(fill.depends_on))
         else:
             self.tell("There is no proof for this sorry yet. Enter searches.")
 
     @work
-    async def _write(self, ticket: Ticket, fill: Fill, *, preview: bool) -> None:
-        file = ticket.file
+    async def _write(self, tracked: TrackedHole, fill: Fill, *, preview: bool) -> None:
+        file = tracked.file
         if preview:
             lines = diff_lines(file.path.name, fill.hole.source, fill.filled)[2:]
             parts = [text(line, _DIFF_STYLES.get(line[0], "")) for line in lines]
@@ -89,17 +89,17 @@ class Editing(Debugger):
                 Page(file.path.name, Content("\n").join(parts), "Write it?")
             ):
                 return
-        self.desk.workspace.host.status("Checking the file with plain Lean")
+        self.session.workspace.host.status("Checking the file with plain Lean")
         try:
-            async with self.desk.using(file):
-                if file.document and not ticket.is_gone:
+            async with self.session.using(file):
+                if file.document and not tracked.is_gone:
                     written = await write_fills(file.document, [fill])
                     self._writes += [(file.path, written)] * bool(written.fills)
                     refusal = written.refused.get(fill)
                     self.tell(
                         refusal or f"Wrote {file.path.name}. u undoes it.", is_bad=bool(refusal)
                     )
-                    ticket.is_gone = not refusal
+                    tracked.is_gone = not refusal
         except Exception as error:
             self.tell(str(explained(error)), is_bad=True)
         await self.reload(file.path)
@@ -123,11 +123,11 @@ class Editing(Debugger):
         await self.reload(path)
 
     async def action_edit(self) -> None:
-        if self.ticket is None:
+        if self.tracked is None:
             return
-        start = self.ticket.hole.start
+        start = self.tracked.hole.start
         try:
-            command = editor_command(self.ticket.file.path, start.line, start.column + 1)
+            command = editor_command(self.tracked.file.path, start.line, start.column + 1)
             # Searches go on meanwhile, but nothing may be painted: no one would take the output.
             with self.batch_update(), self.suspend():
                 try:

@@ -8,21 +8,21 @@ from textual.content import Content
 
 from proofgrove.app.tui.components.inspector import text
 from proofgrove.app.tui.viewer import badge
-from proofgrove.engine.desk import Desk, Ticket
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.folders import real_path
-from proofgrove.engine.survey import Finding, sorry_words, survey
+from proofgrove.engine.runtime.folders import real_path
+from proofgrove.engine.session.session import Session, TrackedHole
+from proofgrove.engine.source.survey import Finding, sorry_words, survey
 
-Item = Path | Ticket
+Item = Path | TrackedHole
 
 
-def _mark(ticket: Ticket) -> Content:
-    if ticket.is_busy:
-        return text("◐", "bold $text-accent") if ticket.is_searching else text("…", "$text-muted")
-    if ticket.outcome and ticket.outcome.errors:
+def _mark(tracked: TrackedHole) -> Content:
+    if tracked.is_busy:
+        return text("◐", "bold $text-accent") if tracked.is_searching else text("…", "$text-muted")
+    if tracked.outcome and tracked.outcome.errors:
         return text("!", "bold $text-error")
-    if ticket.outcome or ticket.hole.skip_reason:
-        return badge(ticket.outcome.status if ticket.outcome else "skipped", word=False)
+    if tracked.outcome or tracked.hole.skip_reason:
+        return badge(tracked.outcome.status if tracked.outcome else "skipped", word=False)
     return text("○", "$text-muted")
 
 
@@ -58,15 +58,15 @@ class Listing:
         if finding.problem or path == self.root or self._words.search(finding.source.text):
             self.paths.add(path)
 
-    def lines(self, desk: Desk) -> Iterator[tuple[Item, Content]]:
+    def lines(self, session: Session) -> Iterator[tuple[Item, Content]]:
         for path in sorted(self.paths):
-            file = desk.files.get(path)
+            file = session.files.get(path)
             name = path.relative_to(self.root) if self.root in path.parents else Path(path.name)
             folder = f" {name.parent}" if name.parent.parts else ""
             is_flawed = path in self.problems or (file and file.unread)
             mark = "!" if is_flawed else "▾" if file and file.source else "▹"
             yield path, text(f"{mark} {name.stem}", "bold") + text(folder, "$text-muted")
-            for ticket in file.tickets if file else ():
-                hole = ticket.hole
+            for tracked in file.tracked_holes if file else ():
+                hole = tracked.hole
                 where = text(f" {hole.start.line:>3} ", "$text-muted")
-                yield ticket, text(" ") + _mark(ticket) + where + text(hole.declaration)
+                yield tracked, text(" ") + _mark(tracked) + where + text(hole.declaration)

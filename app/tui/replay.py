@@ -13,9 +13,9 @@ from proofgrove.app.tui.components.inspector import text
 from proofgrove.app.tui.viewer import Viewer, key
 from proofgrove.engine import events
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.history import NOW, History
-from proofgrove.engine.lean.protocol import Place
-from proofgrove.engine.trace import TraceReader
+from proofgrove.engine.recording.history import NOW, History
+from proofgrove.engine.recording.trace import TraceReader
+from proofgrove.engine.source.text import Place
 
 _POLL_SECONDS = 0.05
 _CHUNK = 1 << 18

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from proofgrove.engine import events
-from proofgrove.engine.history import NOW, History, NodeRecord
-from proofgrove.engine.names import target_of
+from proofgrove.engine.recording.history import NOW, History, NodeRecord
+from proofgrove.engine.source.names import target_of
 
 MARKS = {
     "winning": ("★", "on the proof's path"),

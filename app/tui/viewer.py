@@ -25,8 +25,8 @@ from proofgrove.app.tui.components.statistics import Statistics
 from proofgrove.app.tui.rows import MARKS, Row, View
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.events import Status
-from proofgrove.engine.history import NOW, History
-from proofgrove.engine.text import counted, printable
+from proofgrove.engine.recording.history import NOW, History
+from proofgrove.engine.runtime.display import counted, printable
 
 _TICK = 0.05
 _DRAWING_SHARE = 0.04
@@ -111,9 +111,9 @@ class Viewer(App[ProofgroveError]):
         if (self.is_stale or has_grown) and self.is_running and self.inspector.is_attached:
             start = time.process_time()
             self.redraw()
-            self.call_after_refresh(self._pace_redraws, start)
+            self.call_after_refresh(self._stepper_redraws, start)
 
-    def _pace_redraws(self, start: float) -> None:
+    def _stepper_redraws(self, start: float) -> None:
         pause = min((time.process_time() - start) / _DRAWING_SHARE, _SLOWEST_REDRAW)
         self._next_redraw = time.monotonic() + pause
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from watchdog.events import FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
 
-from proofgrove.engine.folders import real_path
+from proofgrove.engine.runtime.folders import real_path
 
 _SETTLE_SECONDS = 0.15
 _CHANGES = ("created", "modified", "moved", "deleted")

@@ -20,15 +20,15 @@ from proofgrove.app.tui.listing import Item, Listing
 from proofgrove.app.tui.rows import View
 from proofgrove.app.tui.viewer import key
 from proofgrove.app.tui.watching import Watcher
-from proofgrove.engine.desk import Desk, OpenFile, Ticket
-from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.failures import explained
-from proofgrove.engine.folders import LEAN_PROJECT, state_folder
-from proofgrove.engine.history import History
 from proofgrove.engine.lean.project import find_lakefile
-from proofgrove.engine.text import counted
-from proofgrove.engine.workspace import Workspace
+from proofgrove.engine.recording.history import History
+from proofgrove.engine.runtime.display import counted
+from proofgrove.engine.runtime.failures import explained
+from proofgrove.engine.runtime.folders import LEAN_PROJECT, state_folder
+from proofgrove.engine.session.session import OpenFile, Session, TrackedHole
+from proofgrove.engine.session.workspace import Workspace
+from proofgrove.engine.source.disk import read_source
 
 _NO_HISTORY = History()
 _NOTHING_LEFT = "No sorry is left here."
@@ -44,7 +44,7 @@ def copy_of_examples() -> Path:
 def _advice(file: OpenFile | None) -> str:
     if file is None:
         return "Enter opens the file."
-    if file.tickets:
+    if file.tracked_holes:
         return "Choose a sorry."
     if file.unread is None:
         return "Lean is checking the file."
@@ -69,7 +69,7 @@ class Workbench(Editing):
     ]
 
     def __init__(self, path: Path | None, workspace: Workspace) -> None:
-        super().__init__(Desk(workspace, self._changed))
+        super().__init__(Session(workspace, self._changed))
         workspace.host = self
         self.listing: Listing | None = None
         self.items: list[Item] = []
@@ -131,12 +131,12 @@ class Workbench(Editing):
         if self._watcher:
             self._watcher.stop()
         self.workers.cancel_all()
-        await self.desk.aclose()
+        await self.session.aclose()
 
     def _saved(self, path: Path) -> None:
         if self.listing and self.listing.admits(path):
             self.is_stale = True
-            if path in self.desk.files:
+            if path in self.session.files:
                 self.run_worker(self.reload(path))
 
     async def reload(self, path: Path) -> None:
@@ -144,7 +144,7 @@ class Workbench(Editing):
         if os.path.isdir(path):
             return  # A folder that could not be listed.
         try:
-            file = await self.desk.load(path, read_source(path))
+            file = await self.session.load(path, read_source(path))
             self.listing.problems.pop(path, None)
             self.run_worker(self._find_errors(file))
         except Exception as error:
@@ -154,7 +154,7 @@ class Workbench(Editing):
     async def _find_errors(self, file: OpenFile) -> None:
         source = file.source
         try:
-            await self.desk.find_errors(file)
+            await self.session.find_errors(file)
         except Exception as error:
             if self.listing and source is file.source:
                 self.listing.problems[file.path], self.is_stale = explained(error), True
@@ -164,16 +164,16 @@ class Workbench(Editing):
 
     def redraw(self) -> None:
         self._draw_sidebar()
-        ticket, file = self.ticket, self.desk.files.get(self._path) if self._path else None
-        self.show_history(ticket.history if ticket else _NO_HISTORY)
+        tracked, file = self.tracked, self.session.files.get(self._path) if self._path else None
+        self.show_history(tracked.history if tracked else _NO_HISTORY)
         source = file.source.text if file and file.source else ""
         self.source_view.show(
-            source, 1, ticket.hole.start if ticket else None, file.errors if file else ()
+            source, 1, tracked.hole.start if tracked else None, file.errors if file else ()
         )
         super().redraw()
 
     def _draw_sidebar(self) -> None:
-        lines = list(self.listing.lines(self.desk)) if self.listing else []
+        lines = list(self.listing.lines(self.session)) if self.listing else []
         items, labels = [item for item, _ in lines], [label for _, label in lines]
         if items != self.items:
             index = self._index_after_change(items)
@@ -189,16 +189,16 @@ class Workbench(Editing):
 
     def _index_after_change(self, items: list[Item]) -> int | None:
         """The same sorry, else the file's next one, else its last, else the file."""
-        if self.ticket in items:
-            return items.index(self.ticket)
-        own = [i for i in items if isinstance(i, Ticket) and i.file.path == self._path]
-        number = self.ticket.hole.number if self.ticket else 1
+        if self.tracked in items:
+            return items.index(self.tracked)
+        own = [i for i in items if isinstance(i, TrackedHole) and i.file.path == self._path]
+        number = self.tracked.hole.number if self.tracked else 1
         chosen = own[min(number, len(own)) - 1] if own else self._path
         return items.index(chosen) if chosen in items else 0 if items else None
 
     def _choose(self, item: Item) -> None:
-        self.ticket, self._path = (
-            (item, item.file.path) if isinstance(item, Ticket) else (None, item)
+        self.tracked, self._path = (
+            (item, item.file.path) if isinstance(item, TrackedHole) else (None, item)
         )
 
     def on_option_list_option_highlighted(self, _: OptionList.OptionHighlighted) -> None:
@@ -212,12 +212,15 @@ class Workbench(Editing):
             self.action_search()
 
     def summary(self) -> Iterator[Content]:
-        ticket, problems = self.ticket, self.listing.problems if self.listing else {}
-        file = self.desk.files.get(self._path) if self._path else None
+        tracked, problems = self.tracked, self.listing.problems if self.listing else {}
+        file = self.session.files.get(self._path) if self._path else None
         if self._path in problems:
             yield text(f"{problems[self._path]}\n", "$text-error")
         yield from super().summary()
-        outcome, ending = ticket.outcome if ticket else None, ticket and View(ticket.history).ending
+        outcome, ending = (
+            tracked.outcome if tracked else None,
+            tracked and View(tracked.history).ending,
+        )
         is_told = ending and outcome and ending.reason == outcome.reason
         if outcome and outcome.status == "open" and not is_told:
             yield text(f"{outcome.reason}\n", "$text-error")
@@ -229,10 +232,10 @@ class Workbench(Editing):
                 lemmas = ", ".join(skeleton.depends_on)
                 yield text(f"It rests on unproved {lemmas}.", "$text-warning")
             yield text(f"{skeleton.script}\n")
-        if ticket and not ticket.history.start:
-            yield text("\n\n".join(ticket.hole.goals))
-            yield heading(ticket.hole.skip_reason or "Enter searches for a proof.")
-        elif not ticket and self.listing and self._path not in problems:
+        if tracked and not tracked.history.start:
+            yield text("\n\n".join(tracked.hole.goals))
+            yield heading(tracked.hole.skip_reason or "Enter searches for a proof.")
+        elif not tracked and self.listing and self._path not in problems:
             yield text(_advice(file) if self.listing.paths else _NOTHING_LEFT)
         for message in (file.unread or ()) if file else ():
             yield text(f"\n{message}", "$text-warning")
@@ -241,26 +244,26 @@ class Workbench(Editing):
         if self._doing:
             yield text(f"{self._doing}…", "$text-accent")
         yield from super().status_parts()
-        outcome = self.ticket.outcome if self.ticket else None
+        outcome = self.tracked.outcome if self.tracked else None
         if outcome and outcome.status in ("proved", "conditional", "open"):
             yield text("a applies, d previews" if outcome.fill else "Enter searches on", "bold")
-        if queued := sum(t.is_busy and not t.is_searching for t in self._tickets()):
+        if queued := sum(t.is_busy and not t.is_searching for t in self._tracked_holes()):
             yield text(f"{queued} queued")
 
-    def _tickets(self) -> list[Ticket]:
-        return [item for item in self.items if isinstance(item, Ticket)]
+    def _tracked_holes(self) -> list[TrackedHole]:
+        return [item for item in self.items if isinstance(item, TrackedHole)]
 
     def action_search(self) -> None:
-        if self.ticket:
-            self.search(self.ticket)
+        if self.tracked:
+            self.search(self.tracked)
             self.action_live()
         elif self._path:
             self.run_worker(self.reload(self._path))
 
     def action_stop(self) -> None:
         self.workers.cancel_group(self, "queue")
-        for ticket in self._tickets():
-            ticket.stop()
+        for tracked in self._tracked_holes():
+            tracked.stop()
 
     def action_queue_file(self) -> None:
         self._queue([self._path] if self._path else [])
@@ -274,9 +277,11 @@ class Workbench(Editing):
         problems = self.listing.problems if self.listing else {}
         for path in paths:
             await self.reload(path)
-            file = None if path in problems else self.desk.files.get(path)
-            tickets = [ticket for ticket in file.tickets if not ticket.outcome] if file else []
-            for ticket in tickets:
-                self.search(ticket)
-            if tasks := [ticket.task for ticket in tickets if ticket.task]:
+            file = None if path in problems else self.session.files.get(path)
+            tracked_holes = (
+                [tracked for tracked in file.tracked_holes if not tracked.outcome] if file else []
+            )
+            for tracked in tracked_holes:
+                self.search(tracked)
+            if tasks := [tracked.task for tracked in tracked_holes if tracked.task]:
                 await asyncio.wait(tasks)

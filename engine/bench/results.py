@@ -7,7 +7,7 @@ import msgspec
 
 from proofgrove.engine.bench.runner import Record
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.journal import Journal
+from proofgrove.engine.runtime.journal import Journal
 
 FORMAT = 1
 

@@ -8,18 +8,19 @@ from dataclasses import dataclass
 
 import msgspec
 
-from proofgrove.engine import events, gate
-from proofgrove.engine.bench.problems import Problem, Unit
-from proofgrove.engine.cluster.site import Site, pose
-from proofgrove.engine.document import Document
-from proofgrove.engine.edit.layout import hang
-from proofgrove.engine.hole import Hole
+from proofgrove.engine import events
+from proofgrove.engine.cluster.context import NodeContext, pose
+from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.state import Limits
-from proofgrove.engine.prover import Prover
+from proofgrove.engine.lean.suggestions import spell_out
+from proofgrove.engine.problems.sets import Problem, Unit
+from proofgrove.engine.proof import gate
+from proofgrove.engine.session.document import Document
+from proofgrove.engine.session.prover import Prover
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.suggestions import spell_out
+from proofgrove.engine.source.layout import hang
 
 METHODS = ("stock", "sample", "veritas", "rmaxts", "auto")
 STOCK = (
@@ -55,7 +56,7 @@ class Trial:
     def file(self) -> str | None:
         return self.unit.path
 
-    async def run(self, site: Site) -> list[Record]:
+    async def run(self, site: NodeContext) -> list[Record]:
         unit, host = self.unit, site.workspace.host
         records: dict[str, dict[Problem, Record]] = {method: {} for method in self.methods}
         async with site.opened(unit) as document:
@@ -68,7 +69,7 @@ class Trial:
                         await _try_stock(document, hole, record)
                     elif hole:
                         settings = self.settings.but(search=method, remember=False, trace=False)
-                        await _search(Prover(settings, site.roster), document, hole, record)
+                        await _search(Prover(settings, site.pool), document, hole, record)
         host.status(f"Confirming with plain Lean: {document.path.name}")
         for by_problem in records.values():
             proved = {problem: r for problem, r in by_problem.items() if not r.failure}

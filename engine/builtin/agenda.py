@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, replace
 
 from proofgrove.engine.events import Listener
-from proofgrove.engine.failures import surviving
+from proofgrove.engine.runtime.failures import surviving
 from proofgrove.engine.search.move import Move
 
 _TIME_LIMITS = (1.0, 4.0, 16.0, 64.0)

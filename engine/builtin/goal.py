@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from proofgrove.engine.lean.protocol import Hypothesis, Shape
-from proofgrove.engine.names import fresh_names, target_of
+from proofgrove.engine.source.names import fresh_names, target_of
 
 NUMERAL = re.compile(r"(?<![\w.])\d{1,100}(?!\d)")
 """Of a size that a rule can compute with."""

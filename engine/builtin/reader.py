@@ -6,17 +6,17 @@ import functools
 from collections.abc import Sequence
 from pathlib import Path
 
-from proofgrove.engine.builtin import precedents
 from proofgrove.engine.builtin.agenda import Idea
 from proofgrove.engine.builtin.goal import Goal
-from proofgrove.engine.builtin.precedents import Lessons, Precedent
-from proofgrove.engine.hole import Hole
-from proofgrove.engine.lean.keeper import Declined
+from proofgrove.engine.builtin.rules import precedents
+from proofgrove.engine.builtin.rules.precedents import Lessons, Precedent
+from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.protocol import NameKind, Premise, Shape
+from proofgrove.engine.lean.supervisor import Declined
 from proofgrove.engine.lean.worker import Worker
-from proofgrove.engine.names import WORD
-from proofgrove.engine.outline import Command, outline
 from proofgrove.engine.search.tree import Node
+from proofgrove.engine.source.names import WORD
+from proofgrove.engine.source.outline import Command, outline
 
 _BEST_PREMISES = 12
 _PREMISE_DEPTH = 400

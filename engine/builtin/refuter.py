@@ -5,11 +5,11 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from proofgrove.engine import gate
-from proofgrove.engine.lean.keeper import Declined
 from proofgrove.engine.lean.protocol import Binder, Shape
 from proofgrove.engine.lean.state import Limits, State
+from proofgrove.engine.lean.supervisor import Declined
 from proofgrove.engine.lean.worker import Worker
+from proofgrove.engine.proof import gate
 
 _SAMPLES = {
     "Nat": ("0", "1", "2", "3", "4", "5", "7", "10"),

@@ -9,24 +9,24 @@ from typing import Self
 
 from proofgrove.engine import events
 from proofgrove.engine.builtin.agenda import Agenda, Idea, Inquiry
-from proofgrove.engine.builtin.arithmetic import (
+from proofgrove.engine.builtin.goal import Goal
+from proofgrove.engine.builtin.reader import Reader
+from proofgrove.engine.builtin.rules.arithmetic import (
     arithmetic_ideas,
     has_polynomials,
     is_plain_arithmetic,
 )
-from proofgrove.engine.builtin.automation import AUTOMATION, LONG_SHOTS, OPTIONAL_TACTICS
-from proofgrove.engine.builtin.goal import Goal
-from proofgrove.engine.builtin.hints import hint_ideas, hinted_names
-from proofgrove.engine.builtin.lemmas import borrowed_steps, lemma_ideas
-from proofgrove.engine.builtin.reactions import reactions
-from proofgrove.engine.builtin.reader import Reader
-from proofgrove.engine.builtin.structure import forced_unfolding, structural_ideas
-from proofgrove.engine.lean.keeper import Declined
-from proofgrove.engine.names import WORD
-from proofgrove.engine.search.explorer import Explorer
+from proofgrove.engine.builtin.rules.automation import AUTOMATION, LONG_SHOTS, OPTIONAL_TACTICS
+from proofgrove.engine.builtin.rules.hints import hint_ideas, hinted_names
+from proofgrove.engine.builtin.rules.lemmas import borrowed_steps, lemma_ideas
+from proofgrove.engine.builtin.rules.reactions import reactions
+from proofgrove.engine.builtin.rules.structure import forced_unfolding, structural_ideas
+from proofgrove.engine.lean.supervisor import Declined
+from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.move import Attempt, Move
 from proofgrove.engine.search.roles import Brief, aligns
 from proofgrove.engine.search.tree import Goals, Node, is_independent
+from proofgrove.engine.source.names import WORD
 
 _BATCH = 8
 _WHOLE_PROOF_COST = 1.0
@@ -45,14 +45,14 @@ _ON_PLAIN_ARITHMETIC = {
 
 
 def _by_algebra(goal: Goal) -> Iterable[Idea]:
-    from proofgrove.engine.builtin.algebra import algebraic_ideas
+    from proofgrove.engine.builtin.rules.algebra import algebraic_ideas
 
     return algebraic_ideas(goal)
 
 
 class BuiltinTactician:
-    def __init__(self, explorer: Explorer, reader: Reader, missing_tactics: Iterable[str]) -> None:
-        self._explorer = explorer
+    def __init__(self, expander: Expander, reader: Reader, missing_tactics: Iterable[str]) -> None:
+        self._expander = expander
         self._reader = reader
         self._missing = frozenset(missing_tactics)
         self._hints: list[Idea] = []
@@ -63,10 +63,10 @@ class BuiltinTactician:
         self._held: list[tuple[Agenda, Inquiry]] | None = []
 
     @classmethod
-    async def create(cls, explorer: Explorer, reader: Reader) -> Self:
-        parses = await explorer.worker.parses(explorer.root.state, list(OPTIONAL_TACTICS.values()))
+    async def create(cls, expander: Expander, reader: Reader) -> Self:
+        parses = await expander.worker.parses(expander.root.state, list(OPTIONAL_TACTICS.values()))
         missing = (name for name, ok in zip(OPTIONAL_TACTICS, parses, strict=True) if not ok)
-        return cls(explorer, reader, missing)
+        return cls(expander, reader, missing)
 
     async def take_up(self, all_hints: Sequence[str]) -> None:
         """Begins or goes on. New hints are tried on every goal, as is what was cut short."""
@@ -75,8 +75,8 @@ class BuiltinTactician:
         hints = [hint for hint in all_hints if hint not in self._heard]
         if not hints:
             return
-        root = self._explorer.root
-        parses = await self._explorer.worker.parses(root.state, hints)
+        root = self._expander.root
+        parses = await self._expander.worker.parses(root.state, hints)
         ideas = list(hint_ideas(hints, parses, await self._reader.kinds(root, hinted_names(hints))))
         self._hints += ideas
         self._heard.update(hints)
@@ -85,11 +85,11 @@ class BuiltinTactician:
 
     async def take_long_shots(self) -> None:
         """One after the other, so that the search keeps the other cores."""
-        await self._explorer.pace.clock.reach(_LONG_SHOT_DELAY)
-        root = self._explorer.root
+        await self._expander.stepper.clock.reach(_LONG_SHOT_DELAY)
+        root = self._expander.root
         for idea in LONG_SHOTS:
             if self._agenda(root).claim(idea):
-                await self._explorer.attempt_all(root, self._offer(root, [idea]), self)
+                await self._expander.attempt_all(root, self._offer(root, [idea]), self)
 
     def promise(self, node: Node) -> float:
         return self._agenda(node).promise
@@ -129,7 +129,7 @@ class BuiltinTactician:
     def _offer(self, node: Node, ideas: list[Idea]) -> list[Move]:
         if ideas:
             texts = tuple(idea.text for idea in ideas)
-            self._explorer.emit(events.Proposed(node.number, "built-in", texts))
+            self._expander.emit(events.Proposed(node.number, "built-in", texts))
         return [idea.move for idea in ideas]
 
     def _is_usable(self, text: str) -> bool:
@@ -143,7 +143,7 @@ class BuiltinTactician:
     def _agenda(self, node: Node) -> Agenda:
         key = node.tree, node.goals[:1] if is_independent(node.goals[0]) else node.goals
         if key not in self._agendas:
-            agenda = Agenda(self._is_usable, self._cost_of, self._explorer.emit)
+            agenda = Agenda(self._is_usable, self._cost_of, self._expander.emit)
             self._agendas[key] = agenda
             agenda.add([*self._hints, *AUTOMATION])
             agenda.add([Inquiry(partial(self._by_form, node), 0.3, 0.03)])
@@ -167,9 +167,9 @@ class BuiltinTactician:
         held, self._held = self._held or [], None
         for agenda, inquiry in held:
             agenda.add([inquiry])
-        self._explorer.reconsider()
+        self._expander.reconsider()
         with contextlib.suppress(Declined):
-            await self._explorer.worker.store_index()
+            await self._expander.worker.store_index()
         return ()
 
     async def _by_form(self, node: Node) -> Iterable[Idea]:

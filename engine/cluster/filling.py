@@ -8,20 +8,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from proofgrove.engine.cluster.crew import Crew
-from proofgrove.engine.cluster.site import Site
-from proofgrove.engine.edit.disk import replace_source
-from proofgrove.engine.edit.source import Source
+from proofgrove.engine.cluster.context import NodeContext
+from proofgrove.engine.cluster.dispatcher import Dispatcher
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.filler import Filler, set_up_all
-from proofgrove.engine.filling.budget import Budget, untried_claims
-from proofgrove.engine.filling.file import FileFill, Run
-from proofgrove.engine.filling.report import FileReport, Observer, unreached
-from proofgrove.engine.filling.request import Request
 from proofgrove.engine.lean.project import FileSetup
-from proofgrove.engine.outcome import Outcome
+from proofgrove.engine.proof.outcome import Outcome
+from proofgrove.engine.session.filling.budget import Budget, untried_claims
+from proofgrove.engine.session.filling.file import FileFill, Run
+from proofgrove.engine.session.filling.filler import Filler, set_up_all
+from proofgrove.engine.session.filling.report import FileReport, Observer, unreached
+from proofgrove.engine.session.filling.request import Request
+from proofgrove.engine.session.writer import ROUNDS, confirm_fills, keeps_changing
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.writer import ROUNDS, confirm_fills, keeps_changing
+from proofgrove.engine.source.disk import replace_source
+from proofgrove.engine.source.text import Source
 
 
 def _detached(outcome: Outcome) -> Outcome:
@@ -46,11 +46,11 @@ class _Filling:
     def file(self) -> str:
         return str(self.setup.path)
 
-    async def run(self, site: Site) -> FileReport:
+    async def run(self, site: NodeContext) -> FileReport:
         threads = self.settings.threads or site.workspace.threads
         run = Run(
             site.workspace.under(self.settings.but(threads=threads)),
-            site.roster,
+            site.pool,
             self.request,
             Observer(),
             Budget(self.deadline - time.time(), self.search_seconds),
@@ -74,12 +74,12 @@ def _gain(report: FileReport) -> tuple[int, int, int]:
     return proved, sum(outcome.status != "open" for outcome in outcomes), len(outcomes)
 
 
-class _Dispatcher:
+class _FileQueue:
     """Sends a file again if it was saved meanwhile, or if more of the total time is left for it."""
 
-    def __init__(self, crew: Crew, run: Run) -> None:
+    def __init__(self, dispatcher: Dispatcher, run: Run) -> None:
         self.ended: list[FileReport] = []
-        self._crew = crew
+        self._dispatcher = dispatcher
         self._run = run
         self._waiting: dict[Path, FileFill] = {}
         self._held: dict[Path, FileReport] = {}
@@ -99,7 +99,9 @@ class _Dispatcher:
                 self._end(file.report)
         try:
             while errands := self._errands():
-                async with contextlib.aclosing(self._crew.run(errands, searching=True)) as results:
+                async with contextlib.aclosing(
+                    self._dispatcher.run(errands, searching=True)
+                ) as results:
                     async for report in results:
                         self._receive(report)
         finally:
@@ -114,7 +116,7 @@ class _Dispatcher:
             if path not in sources:
                 self._end(file.report)
         claims = {path: untried_claims(source) or 1 for path, source in sources.items()}
-        total, size, errands = sum(claims.values()), self._crew.size, []
+        total, size, errands = sum(claims.values()), self._dispatcher.size, []
         for path, source in sources.items():
             # Where files wait for a node, half of the time is kept for loading and checking them.
             part = min(size * claims[path] / total, 1) / 2 if len(sources) > size else 1
@@ -163,7 +165,7 @@ class _Dispatcher:
         self._run.observer.file_ended(report)
 
 
-async def fill_on(crew: Crew, run: Run, files: Sequence[FileFill]) -> list[FileReport]:
-    dispatcher = _Dispatcher(crew, run)
-    await dispatcher.fill(files)
-    return dispatcher.ended
+async def fill_on(dispatcher: Dispatcher, run: Run, files: Sequence[FileFill]) -> list[FileReport]:
+    queue = _FileQueue(dispatcher, run)
+    await queue.fill(files)
+    return queue.ended

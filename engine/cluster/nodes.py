@@ -11,12 +11,12 @@ from urllib.parse import urlsplit
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from proofgrove.engine.cluster.crew import Errand, Machine, MachineLost
-from proofgrove.engine.cluster.site import Site
+from proofgrove.engine.cluster.context import NodeContext
+from proofgrove.engine.cluster.dispatcher import Errand, Machine, MachineLost
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.host import Unattended
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ _GREETING_SECONDS = 5
 
 class _Agent:
     def __init__(self, settings: Settings) -> None:
-        self._site = Site(Workspace(settings, Unattended()))
+        self._site = NodeContext(Workspace(settings, Unattended()))
 
     async def run(self, errand: Errand[T]) -> T | ProofgroveError:
         try:

@@ -4,11 +4,11 @@ import hashlib
 import tempfile
 from pathlib import Path
 
-from proofgrove.engine import programs
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.folders import LEAN_PROJECT, cache_folder
 from proofgrove.engine.host import Host
 from proofgrove.engine.lean.toolchain import TESTED_VERSIONS, Toolchain
+from proofgrove.engine.runtime import programs
+from proofgrove.engine.runtime.folders import LEAN_PROJECT, cache_folder
 
 _NAME = "proofgrove-worker"
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import msgspec
 
-from proofgrove.engine.folders import cache_folder, digest, store_cached
 from proofgrove.engine.lean.project import FileSetup, find_lakefile
 from proofgrove.engine.lean.toolchain import Toolchain
+from proofgrove.engine.runtime.folders import cache_folder, digest, store_cached
 
 _KEPT_INDEXES = 8
 _KEPT_SETUPS = 32

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.folders import cache_folder
+from proofgrove.engine.runtime.folders import cache_folder
 
 
 def _prefix(version: str) -> Path:

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from proofgrove.engine.edit.disk import content_digest, earlier_versions
-from proofgrove.engine.folders import digest
 from proofgrove.engine.lean.dependencies import PLACEHOLDER
 from proofgrove.engine.lean.lakefile import unescaped
+from proofgrove.engine.runtime.folders import digest
+from proofgrove.engine.source.disk import content_digest, earlier_versions
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from proofgrove.engine import programs
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.folders import cache_folder, digest, store_cached
 from proofgrove.engine.lean.dependencies import (
     MANIFEST,
     OVERRIDES,
@@ -23,6 +21,8 @@ from proofgrove.engine.lean.dependencies import (
 from proofgrove.engine.lean.inputs import Inputs
 from proofgrove.engine.lean.lakefile import LAKEFILES, Package, mend_translation, parse_package
 from proofgrove.engine.lean.toolchain import Toolchain
+from proofgrove.engine.runtime import programs
+from proofgrove.engine.runtime.folders import cache_folder, digest, store_cached
 
 _KEPT_ANSWERS = 128
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from proofgrove.engine import programs
 from proofgrove.engine.lean.project import FileSetup
-from proofgrove.engine.lean.protocol import Fault, Place
+from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.runtime import programs
+from proofgrove.engine.source.text import Place
 
 TIME_LIMIT = 1800.0
 

@@ -14,11 +14,11 @@ from typing import Self
 import msgspec
 import psutil
 
-from proofgrove.engine import programs
 from proofgrove.engine.lean import memory
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.protocol import Envelope
 from proofgrove.engine.lean.sandbox import sandbox_command
+from proofgrove.engine.runtime import programs
 
 REPLY_LIMIT = 64 << 20
 _DEFAULT_STACK_KILOBYTES = 1 << 20

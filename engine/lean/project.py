@@ -13,15 +13,15 @@ from typing import Any
 
 import msgspec
 
-from proofgrove.engine import programs
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.folders import nearest
 from proofgrove.engine.host import Host
 from proofgrove.engine.lean.arguments import Arguments, parse_arguments
 from proofgrove.engine.lean.inputs import Fingerprint, Inputs, imported_files, module_path
 from proofgrove.engine.lean.lake import Lake, open_project
 from proofgrove.engine.lean.lakefile import LAKEFILES, unescaped
 from proofgrove.engine.lean.toolchain import PIN_FILE, Toolchain
+from proofgrove.engine.runtime import programs
+from proofgrove.engine.runtime.folders import nearest
 
 _NEEDS_BUILD = 3
 _NO_MODULE = "_unknown"

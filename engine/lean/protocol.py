@@ -4,6 +4,9 @@ from typing import Literal
 
 import msgspec
 
+from proofgrove.engine.source.layout import Mode
+from proofgrove.engine.source.text import Place
+
 FaultKind = Literal[
     "lean",
     "syntax",
@@ -22,18 +25,9 @@ FaultKind = Literal[
 ]
 """`context` is an error that a sound fill causes in the text around it."""
 
-Mode = Literal["tactic", "term", "grind", "inert"]
-
 
 class Record(msgspec.Struct, frozen=True, rename="camel"):
     pass
-
-
-class Place(Record, frozen=True, order=True):
-    """Lines count from 1; columns count code points from 0."""
-
-    line: int
-    column: int
 
 
 class Fault(Record, frozen=True):

@@ -6,11 +6,11 @@ import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from proofgrove.engine import programs
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.folders import nearest
 from proofgrove.engine.host import Host
 from proofgrove.engine.lean import conda, elan
+from proofgrove.engine.runtime import programs
+from proofgrove.engine.runtime.folders import nearest
 
 TESTED_VERSIONS = ("4.33.0",)
 PIN_FILE = "lean-toolchain"

@@ -8,7 +8,7 @@ from collections.abc import Coroutine
 from typing import TypeVar
 
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.lean.keeper import Declined
+from proofgrove.engine.lean.supervisor import Declined
 from proofgrove.engine.lean.worker import Worker
 
 T = TypeVar("T")

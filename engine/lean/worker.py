@@ -10,19 +10,19 @@ from pathlib import Path
 
 import msgspec
 
-from proofgrove.engine.edit.source import Edit, Source
 from proofgrove.engine.lean import protocol
 from proofgrove.engine.lean.caches import store_index
-from proofgrove.engine.lean.keeper import Declined, Keeper
 from proofgrove.engine.lean.process import Process, WorkerDied
 from proofgrove.engine.lean.project import FileSetup
-from proofgrove.engine.lean.protocol import Envelope, Fault, HoleReport, Place
+from proofgrove.engine.lean.protocol import Envelope, Fault, HoleReport
 from proofgrove.engine.lean.state import Limits, Result, State, Step
+from proofgrove.engine.lean.supervisor import Declined, Supervisor
+from proofgrove.engine.source.text import Edit, Place, Source
 
 _answers = msgspec.json.Decoder(protocol.Answer)
 
 
-class Worker(Keeper):
+class Worker(Supervisor):
     def __init__(
         self, program: Path, setup: FileSetup, text: str, *, threads: int, memory_limit: int
     ) -> None:

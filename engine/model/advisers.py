@@ -6,15 +6,15 @@ from typing import Annotated, TypeVar, get_args
 import msgspec
 
 from proofgrove.engine import events
-from proofgrove.engine.edit.layout import clean
 from proofgrove.engine.lean.protocol import Premise
 from proofgrove.engine.model import answers
 from proofgrove.engine.model.backend import Query
-from proofgrove.engine.model.line import Line
+from proofgrove.engine.model.client import ModelClient
 from proofgrove.engine.model.proposer import ModelProposer, briefing
 from proofgrove.engine.search import roles
 from proofgrove.engine.search.move import Move
 from proofgrove.engine.search.tree import Node
+from proofgrove.engine.source.layout import clean
 
 T = TypeVar("T")
 
@@ -68,7 +68,7 @@ def _listed(premises: Sequence[Premise]) -> str:
 class ChatAdviser:
     """Plays the Strategist, the Retriever or the Critic, in place of the built-in ones."""
 
-    def __init__(self, line: Line, builtin: roles.Roles, emit: events.Listener) -> None:
+    def __init__(self, line: ModelClient, builtin: roles.Roles, emit: events.Listener) -> None:
         self._line = line
         self._builtin = builtin
         self._emit = emit

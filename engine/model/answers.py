@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import msgspec
 
-from proofgrove.engine.edit.layout import clean, hang, indent_of
-from proofgrove.engine.outline import Command, outline
+from proofgrove.engine.source.layout import clean, hang, indent_of
+from proofgrove.engine.source.outline import Command, outline
 
 T = TypeVar("T")
 

@@ -6,10 +6,10 @@ import tomllib
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from proofgrove.engine.edit.layout import indent_of
-from proofgrove.engine.faults import unknown_name
+from proofgrove.engine.lean.error_classes import unknown_name
 from proofgrove.engine.lean.protocol import Fault
-from proofgrove.engine.names import rename
+from proofgrove.engine.source.layout import indent_of
+from proofgrove.engine.source.names import rename
 
 _BIG_OPERATOR = re.compile(r"([∑∏] *\(?[^,∈\n]+?) in ")
 

@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from proofgrove.engine.names import WORD, fresh_names
-from proofgrove.engine.outline import Command, outline
+from proofgrove.engine.source.names import WORD, fresh_names
+from proofgrove.engine.source.outline import Command, outline
 
 _DEFINING = ("def", "abbrev", "structure", "class", "inductive", "instance", "opaque", "axiom")
 _NOTATION = ("notation", "infix", "infixl", "infixr", "prefix", "postfix")

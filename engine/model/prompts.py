@@ -4,12 +4,12 @@ import sys
 import textwrap
 from dataclasses import dataclass
 
-from proofgrove.engine.edit.source import Source
 from proofgrove.engine.lean.protocol import Fault
 from proofgrove.engine.model import answers
 from proofgrove.engine.model.backend import Message, Query
 from proofgrove.engine.model.posing import Setting, Statement
 from proofgrove.engine.model.profile import Profile, fill_slots
+from proofgrove.engine.source.text import Source
 
 INDENT = "  "
 STATE_OPENING = "/- tactic state:\n"

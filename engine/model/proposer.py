@@ -9,21 +9,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from proofgrove.engine import events
-from proofgrove.engine.edit.layout import clean, hang
-from proofgrove.engine.lean.keeper import Declined
+from proofgrove.engine.lean.supervisor import Declined
 from proofgrove.engine.model.answers import after_thoughts
 from proofgrove.engine.model.backend import Message, Query, Reply
-from proofgrove.engine.model.line import Line
+from proofgrove.engine.model.client import ModelClient
 from proofgrove.engine.model.mending import mendings
 from proofgrove.engine.model.posing import Setting
 from proofgrove.engine.model.profile import fill_slots
 from proofgrove.engine.model.prompts import Problem, marked_error
 from proofgrove.engine.model.resuming import resume
-from proofgrove.engine.search.explorer import Explorer
+from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.move import Attempt, Move
 from proofgrove.engine.search.roles import Brief
 from proofgrove.engine.search.tree import Code, Node
 from proofgrove.engine.settings import Settings
+from proofgrove.engine.source.layout import clean, hang
 
 _CHECK_SECONDS = 60.0
 _RESEMBLING = 3
@@ -56,10 +56,10 @@ def briefing(brief: Brief) -> str:
 
 
 class ModelProposer:
-    def __init__(self, explorer: Explorer, line: Line, settings: Settings) -> None:
-        hole = explorer.hole
+    def __init__(self, expander: Expander, line: ModelClient, settings: Settings) -> None:
+        hole = expander.hole
         self.line = line
-        self._explorer = explorer
+        self._expander = expander
         self._settings = settings
         self._profile = line.model.profile
         self._setting = Setting(hole.source.text[: hole.source.offset(hole.start)])
@@ -116,7 +116,7 @@ class ModelProposer:
 
     async def _resembling(self, node: Node, name: str) -> list[str]:
         with contextlib.suppress(Declined):
-            return await self._explorer.worker.resembling(node.state, name, _RESEMBLING)
+            return await self._expander.worker.resembling(node.state, name, _RESEMBLING)
         return []
 
     async def _several(self, node: Node, notes: str, count: int) -> list[Move]:
@@ -133,7 +133,7 @@ class ModelProposer:
         """Truncate-and-resume: the model goes on from one of the codes that reached the node."""
         code = self._chance.choice(node.codes) if node.parent else None
         shown = node.state.goals if node.parent and self._settings.state_comment else ()
-        resumed = resume(self._setting, self._explorer.root.goals[0], code, shown, notes)
+        resumed = resume(self._setting, self._expander.root.goals[0], code, shown, notes)
         compose = partial(resumed.problem.query, self._profile, self._thinks(node))
         answer = await self._ask(node, compose)
         if answer is None:
@@ -177,7 +177,7 @@ class ModelProposer:
         query, reply = answer
         texts = tuple(filter(str.strip, scripts))
         name = self.line.model.backend.name
-        self._explorer.emit(
+        self._expander.emit(
             events.Proposed(node.number, name, texts, query.text, reply.text, reply.tokens)
         )
         if not texts:

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, urlsplit
 import msgspec
 
 from proofgrove.engine import events
-from proofgrove.engine.model.roster import main_choice
+from proofgrove.engine.model.pool import main_choice
 from proofgrove.engine.settings import Settings
 
 _Event = TypeVar("_Event", bound=events.Event)

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from proofgrove.engine.folders import state_folder
+from proofgrove.engine.runtime.folders import state_folder
 
 _CLOCK_SLACK_SECONDS = 5
 """psutil shifts a process's start time when the system's clock is adjusted."""

@@ -12,13 +12,13 @@ import sys
 import urllib.request
 from pathlib import Path
 
-from proofgrove.engine import programs
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.extras import how_to_install
 from proofgrove.engine.host import Host
 from proofgrove.engine.model.profile import find_profile
 from proofgrove.engine.model.registry import announced, running_server
-from proofgrove.engine.tasks import race
+from proofgrove.engine.runtime import programs
+from proofgrove.engine.runtime.extras import how_to_install
+from proofgrove.engine.runtime.tasks import race
 
 DEFAULT_MODEL = "Goedel-LM/Goedel-Prover-V2-8B"
 LOOPBACK = "127.0.0.1"

@@ -3,11 +3,11 @@
 import heapq
 
 from proofgrove.engine import events
-from proofgrove.engine.names import target_of
-from proofgrove.engine.search.explorer import Explorer
+from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.lanes import Expansion, keep_expanding
 from proofgrove.engine.search.move import Proposer
 from proofgrove.engine.search.tree import Node
+from proofgrove.engine.source.names import target_of
 
 _REPEATABLE = ("rw", "apply", "exact", "refine", "intro", "obtain", "constructor", "unfold")
 
@@ -28,8 +28,8 @@ def _headway(node: Node, parent: Node) -> float:
 class BestFirst:
     """A node's rank is its weight times the yield of the best move left there."""
 
-    def __init__(self, explorer: Explorer, proposer: Proposer, *, lanes: int) -> None:
-        self._explorer = explorer
+    def __init__(self, expander: Expander, proposer: Proposer, *, lanes: int) -> None:
+        self._expander = expander
         self._proposer = proposer
         self._lanes = lanes
         self._weights: list[float] = []
@@ -38,11 +38,11 @@ class BestFirst:
         self._reopenings = 0
 
     async def run(self) -> None:
-        await keep_expanding(self._explorer, self._lanes, self._next_expansion)
+        await keep_expanding(self._expander, self._lanes, self._next_expansion)
 
     def weight(self, node: Node) -> float:
         """How likely the node is to lie on a proof."""
-        nodes = self._explorer.forest.nodes
+        nodes = self._expander.forest.nodes
         while len(self._weights) < len(nodes):
             newcomer = nodes[len(self._weights)]
             self._weights.append(self._weigh(newcomer))
@@ -58,10 +58,10 @@ class BestFirst:
             # A goal has been closed, so the doubts about the steps inside its proof are gone.
             return min(1.0, 1.3 * max(self._weights[above.number] for above in settled))
         weight = self._weights[parent.number] * min(node.chance * _headway(node, parent), 1.0)
-        return min(1.0, 2 * weight) if self._explorer.is_gap(node) else weight
+        return min(1.0, 2 * weight) if self._expander.is_gap(node) else weight
 
     def _rank(self, node: Node) -> float:
-        if not self._explorer.is_open(node):
+        if not self._expander.is_open(node):
             return 0.0
         return self._weights[node.number] * self._proposer.promise(node)
 
@@ -72,31 +72,31 @@ class BestFirst:
             heapq.heappush(self._queue, (-rank, node.number))
 
     def _next_expansion(self) -> Expansion | None:
-        explorer = self._explorer
-        self.weight(explorer.root)
-        if explorer.reopenings != self._reopenings:
-            self._reopenings = explorer.reopenings
-            for node in explorer.forest.nodes:
+        expander = self._expander
+        self.weight(expander.root)
+        if expander.reopenings != self._reopenings:
+            self._reopenings = expander.reopenings
+            for node in expander.forest.nodes:
                 self._enqueue(node)
         while self._queue:
             stale, number = heapq.heappop(self._queue)
             if self._queued.get(number) != -stale:
                 continue
             del self._queued[number]
-            node = explorer.forest.nodes[number]
+            node = expander.forest.nodes[number]
             if self._rank(node) >= -stale:
                 return self._expand(node)
             self._enqueue(node)
         return None
 
     async def _expand(self, node: Node) -> None:
-        explorer, proposer = self._explorer, self._proposer
+        expander, proposer = self._expander, self._proposer
         why: events.Details = {"weight": self.weight(node), "yield": proposer.promise(node)}
-        explorer.emit(events.NodeSelected(node.number, why))
+        expander.emit(events.NodeSelected(node.number, why))
         moves = await proposer.propose(node)
         self._enqueue(node)
-        explorer.changed.ring()
-        attempts = await explorer.attempt_all(node, moves, proposer)
+        expander.changed.notify()
+        attempts = await expander.attempt_all(node, moves, proposer)
         self._enqueue(node)
         new_nodes = sum(attempt.new_nodes for attempt in attempts)
-        explorer.emit(events.NodeUpdated(node.number, {"new nodes": new_nodes}))
+        expander.emit(events.NodeUpdated(node.number, {"new nodes": new_nodes}))

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 
 from proofgrove.engine.lean.protocol import Fault
-from proofgrove.engine.names import WORD
+from proofgrove.engine.source.names import WORD
 
 _TO_BAR = 2
 _TO_GIVE_UP = 3

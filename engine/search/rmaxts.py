@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from proofgrove.engine import events
 from proofgrove.engine.search.descent import descend
-from proofgrove.engine.search.explorer import Explorer
+from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.lanes import Expansion, keep_expanding
 from proofgrove.engine.search.move import Proposer
 from proofgrove.engine.search.tree import Node
@@ -48,7 +48,7 @@ class RMaxTS:
 
     def __init__(
         self,
-        explorer: Explorer,
+        expander: Expander,
         proposer: Proposer,
         *,
         generations: float,
@@ -60,23 +60,23 @@ class RMaxTS:
         self.own: defaultdict[Node, Arm] = defaultdict(Arm)
         """For the virtual child: expanding the node itself."""
         self.subtree: defaultdict[Node, Arm] = defaultdict(Arm)
-        self._explorer = explorer
+        self._expander = expander
         self._proposer = proposer
         self._generations = generations
         self._lanes = lanes
         self._discount = discount
         self._intrinsic_reward = intrinsic_reward
         self._sees = sees
-        self._spent = dict.fromkeys(explorer.forest.roots, 0)
+        self._spent = dict.fromkeys(expander.forest.roots, 0)
 
     async def run(self) -> None:
-        await keep_expanding(self._explorer, self._lanes, self._next_expansion)
+        await keep_expanding(self._expander, self._lanes, self._next_expansion)
 
     def select(self, root: Node) -> Node | None:
         return descend(root, self._ranked, self._can_expand)
 
     def _can_expand(self, node: Node) -> bool:
-        return self._explorer.is_open(node) and self._proposer.promise(node) > 0
+        return self._expander.is_open(node) and self._proposer.promise(node) > 0
 
     def _scores(self, node: Node) -> dict[Node, tuple[float, float]]:
         children = [child for child in node.children if self._sees(child)]
@@ -92,7 +92,7 @@ class RMaxTS:
         for root, spent in sorted(self._spent.items(), key=lambda item: item[1]):
             if spent < self._generations and (node := self.select(root)):
                 self._spent[root] += 1
-                self._explorer.emit(events.NodeSelected(node.number, self._explain(node)))
+                self._expander.emit(events.NodeSelected(node.number, self._explain(node)))
                 arms = [self.own[node], *(self.subtree[above] for above in node.lineage())]
                 for arm in arms:
                     arm.in_flight += 1
@@ -114,10 +114,10 @@ class RMaxTS:
         }
 
     async def _expand(self, node: Node, arms: list[Arm]) -> None:
-        attempts = await self._explorer.expand(node, self._proposer)
+        attempts = await self._expander.expand(node, self._proposer)
         reward = float(self._intrinsic_reward and any(attempt.new_nodes for attempt in attempts))
         for arm in arms:
             arm.in_flight -= 1
             arm.update(reward, self._discount)
         values: events.Details = {"reward": reward, "W": arms[0].reward, "N": arms[0].visits}
-        self._explorer.emit(events.NodeUpdated(node.number, values))
+        self._expander.emit(events.NodeUpdated(node.number, values))

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, Self
 
-from proofgrove.engine.faults import error_class
+from proofgrove.engine.lean.error_classes import error_class
 from proofgrove.engine.lean.protocol import Premise
-from proofgrove.engine.names import target_of
 from proofgrove.engine.search.move import Attempt, Move, Proposer
 from proofgrove.engine.search.tree import Node
+from proofgrove.engine.source.names import target_of
 
 Strategy = Literal["direct", "induction", "contradiction", "cases", "rewrite", "apply_lemma"]
 

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from proofgrove.engine.edit.layout import unhang
 from proofgrove.engine.lean.state import Result, Step
 from proofgrove.engine.search.subgoals import Reduction, reduction_between
 from proofgrove.engine.search.tree import Code, Goals, bare, is_independent
+from proofgrove.engine.source.layout import unhang
 
 _LINE_END = re.compile(r"[ ;]*(--.*)?(\n|\Z)")
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from proofgrove.engine.edit.layout import hang
 from proofgrove.engine.search.tree import Goals
+from proofgrove.engine.source.layout import hang
 
 
 @dataclass(frozen=True, slots=True)

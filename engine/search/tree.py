@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from proofgrove.engine.edit.layout import hang
 from proofgrove.engine.lean.state import State
+from proofgrove.engine.source.layout import hang
 
 Goals = tuple[str, ...]
 _CASE_LABEL = re.compile(r"\Acase .*\n")

@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass, field
 
 from proofgrove.engine import events
+from proofgrove.engine.runtime.tasks import task_group
 from proofgrove.engine.search.descent import descend
-from proofgrove.engine.search.explorer import Explorer
+from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.lanes import Expansion, keep_expanding
 from proofgrove.engine.search.move import Attempt
 from proofgrove.engine.search.roles import (
@@ -18,7 +19,6 @@ from proofgrove.engine.search.roles import (
     estimate,
 )
 from proofgrove.engine.search.tree import Node
-from proofgrove.engine.tasks import task_group
 
 WHOLE_PROOFS = 5
 CANDIDATES = 6
@@ -65,8 +65,8 @@ class _Record:
 
 
 class Veritas:
-    def __init__(self, explorer: Explorer, roles: Roles, *, iterations: float, lanes: int) -> None:
-        self._explorer = explorer
+    def __init__(self, expander: Expander, roles: Roles, *, iterations: float, lanes: int) -> None:
+        self._expander = expander
         self._roles = roles
         self._iterations = iterations
         self._lanes = lanes
@@ -74,20 +74,20 @@ class Veritas:
         self._opening_failures: list[Attempt] = []
 
     async def run(self) -> None:
-        explorer, root = self._explorer, self._explorer.root
-        explorer.emit(events.PhaseStarted("Best-of-N"))
+        expander, root = self._expander, self._expander.root
+        expander.emit(events.PhaseStarted("Best-of-N"))
 
         async def open_with(tactician: Tactician) -> None:
             moves = await tactician.whole_proofs(root, WHOLE_PROOFS)
-            self._note(root, await explorer.attempt_all(root, moves, tactician))
+            self._note(root, await expander.attempt_all(root, moves, tactician))
 
         async with task_group() as group:
             for tactician in self._roles.tacticians:
                 group.create_task(open_with(tactician))
         self._opening_failures = list(self._record(root).failures)
-        if not explorer.referee.is_done:
-            explorer.emit(events.PhaseStarted("critic-guided MCTS"))
-            await keep_expanding(explorer, self._lanes, self._next_iteration)
+        if not expander.collector.is_done:
+            expander.emit(events.PhaseStarted("critic-guided MCTS"))
+            await keep_expanding(expander, self._lanes, self._next_iteration)
 
     def _record(self, node: Node) -> _Record:
         if node not in self._records:
@@ -95,7 +95,7 @@ class Veritas:
         return self._records[node]
 
     def _next_iteration(self) -> Expansion | None:
-        node = descend(self._explorer.root, self._ranked, self._can_expand)
+        node = descend(self._expander.root, self._ranked, self._can_expand)
         if node is None or self._iterations <= 0:
             return None
         self._iterations -= 1
@@ -120,12 +120,12 @@ class Veritas:
         return sorted([node, *node.children], key=score, reverse=True)
 
     def _can_expand(self, node: Node) -> bool:
-        if node.depth >= DEPTH or not self._explorer.is_open(node):
+        if node.depth >= DEPTH or not self._expander.is_open(node):
             return False
         return any(tactician.promise(node) for tactician in self._roles.tacticians)
 
     async def _iterate(self, node: Node) -> None:
-        explorer, roles, record = self._explorer, self._roles, self._record(node)
+        expander, roles, record = self._expander, self._roles, self._record(node)
         plan = await roles.strategist.plan(node)
         premises = await roles.retriever.retrieve(node, PREMISES)
         assessment = await roles.critic.assess(node, record.signals, premises)
@@ -138,16 +138,16 @@ class Veritas:
             "Q": record.below.mean,
             "N": record.below.visits,
         }
-        explorer.emit(events.NodeSelected(node.number, why))
+        expander.emit(events.NodeSelected(node.number, why))
         attempts: list[Attempt] = []
         if assessment.prune and node.parent:
-            explorer.close(node, f"pruned by the Critic: {assessment.rationale}")
+            expander.close(node, f"pruned by the Critic: {assessment.rationale}")
         else:
             failures = [*(self._opening_failures if node.parent else ()), *record.failures]
             brief = Brief(plan, premises, assessment.hints, failures)
             for tactician in roles.tacticians:
                 moves = await tactician.next_steps(node, brief, CANDIDATES)
-                attempts += await explorer.attempt_all(node, moves, tactician)
+                attempts += await expander.attempt_all(node, moves, tactician)
         self._back_up(node, self._note(node, attempts), sum(a.new_nodes for a in attempts))
 
     def _note(self, node: Node, attempts: list[Attempt]) -> list[Signals]:
@@ -170,4 +170,4 @@ class Veritas:
             "new nodes": new_nodes,
             **dict(zip(names, record.below.signals, strict=True)),
         }
-        self._explorer.emit(events.NodeUpdated(node.number, values))
+        self._expander.emit(events.NodeUpdated(node.number, values))

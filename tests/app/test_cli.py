@@ -157,7 +157,8 @@ def test_the_worker_ends_when_proofgrove_is_killed(lean_file, tmp_path):
 
 
 def test_help_loads_no_interface_or_model_library():
-    script = "import sys, proofgrove.app.cli, proofgrove.engine.filler; print(*sys.modules)"
+    modules = "proofgrove.app.cli, proofgrove.engine.session.filling.filler"
+    script = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"rich", "textual", "rattler", "torch", "httpx2", "pygls"} & set(loaded)
 

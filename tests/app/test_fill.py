@@ -6,10 +6,10 @@ import signal
 import pytest
 
 from proofgrove.app.cli import main
-from proofgrove.engine.filling import budget
-from proofgrove.engine.filling.batch import Batch
-from proofgrove.engine.folders import state_folder
-from proofgrove.engine.job import Job
+from proofgrove.engine.runtime.folders import state_folder
+from proofgrove.engine.session.filling import budget
+from proofgrove.engine.session.filling.batch import Batch
+from proofgrove.engine.session.job import Job
 from proofgrove.engine.settings import Settings
 from tests.support import (
     EASY,

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from proofgrove.engine.edit.source import Edit, Source
+from proofgrove.engine.source.text import Edit, Source
 from proofgrove.lsp.buffer import Buffer
 from proofgrove.lsp.echo import Change, Echo
 from tests.lsp.client import SHOWN, Client, answer

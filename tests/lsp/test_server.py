@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proofgrove.engine.trace import TraceReader
+from proofgrove.engine.recording.trace import TraceReader
 from proofgrove.lsp.positions import Positions
 from tests.lsp.client import DIAGNOSED, SHOWN, Client
 from tests.support import EASY, HARD, PARTLY, eventually, processes_in
@@ -235,7 +235,7 @@ def patched(patch):
 
 
 FAULTY = """
-from proofgrove.engine.job import Job
+from proofgrove.engine.session.job import Job
 from proofgrove.lsp import assistant
 
 def failing(function, name_of, name):
@@ -247,7 +247,7 @@ def failing(function, name_of, name):
 
 Job.run = failing(Job.run, lambda job: job.hole.declaration, "search")
 assistant.refit = failing(assistant.refit, lambda _, fill, *rest: fill.hole.declaration, "edit")
-assistant.Desk.load = failing(assistant.Desk.load, lambda _, path, source: path.stem, "Load")
+assistant.Session.load = failing(assistant.Session.load, lambda _, path, source: path.stem, "Load")
 """
 
 
@@ -266,7 +266,8 @@ async def test_an_unexpected_error_costs_only_its_own_hole_or_file(tmp_path):
 
 TIDYING_FOREVER = """
 import asyncio
-from proofgrove.engine import events, job
+from proofgrove.engine import events
+from proofgrove.engine.session import job
 
 async def tidied(self, fill):
     self._emit(events.Notice("Tidying"))
@@ -290,7 +291,7 @@ async def test_a_proof_outlives_a_cancel_while_it_is_tidied(tmp_path):
 
 
 FIRST_RELOAD_FAILS = """
-from proofgrove.engine.document import Document
+from proofgrove.engine.session.document import Document
 
 holes, workers = Document.holes, []
 

@@ -7,13 +7,13 @@ from xml.etree.ElementTree import Element, tostring
 
 import pytest
 
-from proofgrove.engine.bench.problems import theorems_of
-from proofgrove.engine.cluster.crew import hire
+from proofgrove.engine.cluster.dispatcher import hire
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.model.profile import find_profile
 from proofgrove.engine.model.prompts import STATE_OPENING
+from proofgrove.engine.problems.sets import theorems_of
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.extract import extract, split
 from proofgrove.training.folder import Folder, Plan
@@ -30,13 +30,13 @@ PROFILE = find_profile("deepseek-v1.5", "")
 
 
 @pytest.fixture
-async def crew():
+async def dispatcher():
     async with hire(Workspace(Settings(), QuietHost()), None) as hired:
         yield hired
 
 
 @pytest.fixture
-def extracted(tmp_path, crew):
+def extracted(tmp_path, dispatcher):
     """Extracts two files, each with these additions."""
 
     async def run(addition="", **inputs):
@@ -45,7 +45,7 @@ def extracted(tmp_path, crew):
             file.write_text(file.read_text() + addition)
         inputs["sources"] = (str(project), *inputs.get("sources", ()))
         folder = Folder(tmp_path / "out", Plan(load_recipe("paper"), **inputs))
-        await extract(Run(folder, crew, None))
+        await extract(Run(folder, dispatcher, None))
         return folder, Corpus(folder.root)
 
     return run
@@ -152,7 +152,7 @@ async def test_the_loss_covers_the_state_and_the_rest_of_the_proof(extracted):
     )
 
 
-async def test_the_reward_is_the_gates_verdict(extracted, crew):
+async def test_the_reward_is_the_gates_verdict(extracted, dispatcher):
     folder, corpus = await extracted()
     verdicts = {
         "  omega\n```\nchatter": 1,
@@ -164,7 +164,7 @@ async def test_the_reward_is_the_gates_verdict(extracted, crew):
         "  omega\n": 1,
     }
     examples = [named(corpus, "t1")] * len(verdicts)
-    assert await rewards(crew, folder, corpus, examples, [*verdicts]) == [*verdicts.values()]
+    assert await rewards(dispatcher, folder, corpus, examples, [*verdicts]) == [*verdicts.values()]
 
 
 def test_a_leandojo_export_is_put_together_again(lean_file, tmp_path):

@@ -8,8 +8,8 @@ from textual.widgets import Static
 
 from proofgrove.app.tui.rows import MARKS, Row, View
 from proofgrove.engine import events
-from proofgrove.engine.history import NodeRecord
-from proofgrove.engine.text import printable
+from proofgrove.engine.recording.history import NodeRecord
+from proofgrove.engine.runtime.display import printable
 
 _LONGEST = 6000
 """Characters shown of one prompt, reply or state."""

@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from proofgrove.engine.text import printable
+from proofgrove.engine.runtime.display import printable
 
 
 class Lines(ScrollView, can_focus=True):

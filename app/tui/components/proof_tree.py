@@ -11,7 +11,7 @@ from textual.message import Message
 
 from proofgrove.app.tui.components.lines import Lines
 from proofgrove.app.tui.rows import MARKS, Folds, Row, View, goal_summary, one_line, step_summary
-from proofgrove.engine.history import History
+from proofgrove.engine.recording.history import History
 
 _DEEPEST_INDENT = 12
 _WIDEST = 300

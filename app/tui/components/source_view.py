@@ -10,8 +10,9 @@ from rich.text import Text
 from textual.geometry import Size
 
 from proofgrove.app.tui.components.lines import Lines
-from proofgrove.engine.lean.protocol import Fault, Place
-from proofgrove.engine.outline import blank_comments
+from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.source.outline import blank_comments
+from proofgrove.engine.source.text import Place
 
 _LOOKS = {Token.Keyword: "keyword", Token.Literal: "literal", Token.Generic.Error: "sorry"}
 _LONGEST_LINE = 1000

@@ -8,7 +8,7 @@ from textual.widget import Widget
 
 from proofgrove.app.tui.components.inspector import text
 from proofgrove.app.tui.rows import View
-from proofgrove.engine.history import ERROR, History
+from proofgrove.engine.recording.history import ERROR, History
 
 _BARS = " ▁▂▃▄▅▆▇█"
 _LABEL = 14

@@ -3,8 +3,8 @@ import contextlib
 import pytest
 
 from proofgrove.app.tui.workbench import Workbench
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
 from tests.support import PATIENCE, QuietHost, eventually, screen_text
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from proofgrove.app.tui.replay import Replay
-from proofgrove.engine import events, trace
+from proofgrove.engine import events
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.recording import trace
 from tests.support import EASY, ROOT, of_kind, proofgrove, screen_text
 
 STORED = ROOT / "tests" / "stored" / "trace-format-1.jsonl"

@@ -58,10 +58,10 @@ async def test_a_proof_is_not_written_once_an_import_has_changed(
         await ui.sees(READY)
         await ui.press("enter")
         await ui.sees("✓ proved")
-        fill = ui.app.ticket.outcome.fill
+        fill = ui.app.tracked.outcome.fill
         lean_file("def k := 2", "Base.lean")
         lake(toolchain, root, "build", "Base")
         await ui.press("a")
-        await eventually(lambda: ui.app.ticket.hole.imports_version > fill.hole.imports_version)
+        await eventually(lambda: ui.app.tracked.hole.imports_version > fill.hole.imports_version)
         await ui.sees(READY)
     assert path.read_text() == text

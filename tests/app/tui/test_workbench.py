@@ -10,10 +10,10 @@ from proofgrove.app.tui.abbreviations import expand
 from proofgrove.app.tui.editing import editor_command
 from proofgrove.app.tui.workbench import Workbench
 from proofgrove.engine import events
-from proofgrove.engine.configuration import Configuration
-from proofgrove.engine.folders import state_folder
+from proofgrove.engine.runtime.folders import state_folder
+from proofgrove.engine.session.configuration import Configuration
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
 from tests.scripted import fenced
 from tests.support import EASY, HARD, PARTLY, SLOWLY, QuietHost, eventually, of_kind, processes_in
 
@@ -26,7 +26,7 @@ async def test_search_preview_apply_undo_and_quit(workbench, lean_file, tmp_path
         await ui.sees("hard", READY)
         await ui.press("down", "enter")
         await ui.sees("✓ proved", "★")
-        proof = ui.app.ticket.outcome.proof
+        proof = ui.app.tracked.outcome.proof
         await ui.press("y", "d")
         await ui.sees("-  sorry", f"+  {proof}")
         await ui.press("n")
@@ -45,7 +45,7 @@ async def test_a_search_does_not_wait_for_the_files_other_proofs(workbench, lean
     path = lean_file(f"theorem slow : 2 = 2 := by sleep 600000; rfl\n{EASY}")
     async with workbench(path) as ui:
         await ui.sees(READY)
-        await eventually(lambda: ui.app.ticket.file.error_checks)
+        await eventually(lambda: ui.app.tracked.file.error_checks)
         await ui.press("enter")
         await ui.sees("✓ proved")
 
@@ -72,7 +72,7 @@ async def test_stepping_goes_phase_by_phase_and_costs_no_time(workbench, lean_fi
         await ui.press("m")
         await eventually(lambda: len(of_kind(ui.app.history.events, events.NodeUpdated)) == 2)
         await asyncio.sleep(1.2)
-        assert (ui.app.ticket.job.clock.elapsed, ui.app.ticket.outcome) == (0, None)
+        assert (ui.app.tracked.job.clock.elapsed, ui.app.tracked.outcome) == (0, None)
         await ui.press("space")
         await ui.sees("? open", "no proof within 1 s")
         nodes = len(ui.app.history.nodes)
@@ -142,13 +142,13 @@ async def test_a_save_by_rename_keeps_the_selection_and_the_search(workbench, le
         await ui.sees(READY)
         await ui.press("down", "enter")
         await ui.sees("searching")
-        ticket = ui.app.ticket
+        tracked = ui.app.tracked
         os.replace(lean_file(f"{HARD}example : Nat := [oops]\n{EASY}", "draft"), path)
         await ui.sees("⚑ Unknown identifier `oops`")
-        assert (ui.app.ticket, ticket.is_searching, ticket.hole.start.line) == (ticket, True, 2)
+        assert (ui.app.tracked, tracked.is_searching, tracked.hole.start.line) == (tracked, True, 2)
         path.write_text(HARD.replace("= 0", "= 1"))
         await ui.sees("⊢ a * b = 1", READY)
-        await eventually(lambda: not ticket.is_busy)
+        await eventually(lambda: not tracked.is_busy)
 
 
 async def test_a_project_is_queued_and_a_skeleton_inserted(workbench, lean_file, tmp_path):
@@ -165,7 +165,7 @@ async def test_a_project_is_queued_and_a_skeleton_inserted(workbench, lean_file,
         await eventually(lambda: first.read_text() != PARTLY)
         await ui.sees(READY)
         await ui.click("#sidebar", offset=(5, len(ui.app.items)))
-        await eventually(lambda: ui.app.ticket.hole.declaration == "easy")
+        await eventually(lambda: ui.app.tracked.hole.declaration == "easy")
         assert [item.name for item in ui.app.items if isinstance(item, Path)] == [
             "A.lean",
             "B.lean",

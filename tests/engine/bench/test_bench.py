@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from proofgrove.engine.bench.problems import sample_sources
 from proofgrove.engine.bench.report import wilson_interval
+from proofgrove.engine.problems.sets import sample_sources
 from tests.support import proofgrove
 
 # Only the number 98765 proves `secret`, and nothing above it names that number.

@@ -3,9 +3,9 @@ import random
 import pytest
 import sympy
 
-from proofgrove.engine.builtin import terms
-from proofgrove.engine.builtin.algebra import algebraic_ideas
 from proofgrove.engine.builtin.goal import Goal
+from proofgrove.engine.builtin.rules import terms
+from proofgrove.engine.builtin.rules.algebra import algebraic_ideas
 from proofgrove.engine.lean.state import Limits
 
 

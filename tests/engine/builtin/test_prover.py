@@ -3,10 +3,10 @@
 import pytest
 
 from proofgrove.engine import events
-from proofgrove.engine.builtin.analogy import Analogy
-from proofgrove.engine.outline import outline
-from proofgrove.engine.shortening import shorter_versions
-from proofgrove.engine.tidy import close_arms, wrap
+from proofgrove.engine.builtin.rules.analogy import Analogy
+from proofgrove.engine.proof.shortening import shorter_versions
+from proofgrove.engine.proof.tidy import close_arms, wrap
+from proofgrove.engine.source.outline import outline
 from tests.support import EASY, HARD, PARTLY, of_kind, proofgrove
 
 SECRET = "def check (n : Nat) : Bool := n * n % 100003 == 32599\n"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from proofgrove.engine.edit.disk import read_source, replace_source
-from proofgrove.engine.edit.source import Source
-from proofgrove.engine.lean.keeper import Keeper
+from proofgrove.engine.lean.supervisor import Supervisor
+from proofgrove.engine.source.disk import read_source, replace_source
+from proofgrove.engine.source.text import Source
 from tests.engine.lean.projects import lake, set_up_file
 
 BASE = "def size := 1\ntheorem small : size < 2 := sorry\n"
@@ -16,7 +16,7 @@ BASE = "def size := 1\ntheorem small : size < 2 := sorry\n"
 async def keeper_of(path, toolchain):
     """It starts no process unless it is sent a request."""
     setup = await set_up_file(path, toolchain, build=True)
-    return Keeper(Path("worker"), setup, "", threads=1, memory_limit=1)
+    return Supervisor(Path("worker"), setup, "", threads=1, memory_limit=1)
 
 
 @pytest.fixture

@@ -10,11 +10,11 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from proofgrove.engine.edit.disk import read_source
 from proofgrove.engine.lean import memory
 from proofgrove.engine.lean.state import Limits
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.workspace import Workspace
+from proofgrove.engine.source.disk import read_source
 from tests.support import PATIENCE, QuietHost, eventually
 
 GOAL = "example : True := by\n  sorry\n"

@@ -1,10 +1,10 @@
 import pytest
 
-from proofgrove.engine import writer
-from proofgrove.engine.edit.source import Source
 from proofgrove.engine.lean.watchdog import SlowCommand
+from proofgrove.engine.proof.user_tactic import try_tactic
+from proofgrove.engine.session import writer
 from proofgrove.engine.settings import Settings
-from proofgrove.engine.trial import try_tactic
+from proofgrove.engine.source.text import Source
 from tests.support import EASY, processes_in
 
 

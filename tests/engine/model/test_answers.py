@@ -1,11 +1,12 @@
 import pytest
 
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.lean.protocol import Fault, Place
+from proofgrove.engine.lean.protocol import Fault
 from proofgrove.engine.model.answers import continuation, proof_in
 from proofgrove.engine.model.mending import mendings
 from proofgrove.engine.model.posing import state_goal
 from proofgrove.engine.model.profile import FILE_NAME, fill_slots, find_profile
+from proofgrove.engine.source.text import Place
 
 
 def test_the_last_block_after_the_reasoning_is_the_answer():

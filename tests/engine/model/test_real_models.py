@@ -8,7 +8,7 @@ import pytest
 
 from proofgrove.engine import events
 from proofgrove.engine.model.backend import PromptTooLong, Query
-from proofgrove.engine.model.roster import Choice, Roster
+from proofgrove.engine.model.pool import Choice, ModelPool
 from tests import real_model
 from tests.support import of_kind, wait_until
 from tests.tools import program
@@ -70,8 +70,8 @@ async def test_a_real_model_proves_a_theorem(choice, search, tmp_path):
 
 
 async def test_batches_stops_limits_and_cancelling(choice):
-    roster = Roster()
-    backend = (await roster.get(choice)).backend
+    pool = ModelPool()
+    backend = (await pool.get(choice)).backend
     endless = asyncio.create_task(backend.generate(Query("1, 2, 3, 4,", 400, 0)))
     counting, stopped, chat = await asyncio.gather(
         backend.generate(Query("1, 2, 3, 4,", 6, 0)),
@@ -84,4 +84,4 @@ async def test_batches_stops_limits_and_cancelling(choice):
     assert endless.cancel()
     with pytest.raises(PromptTooLong):
         await backend.generate(Query("∀ " * backend.context, 1, 0))
-    await roster.close()
+    await pool.close()

@@ -131,7 +131,7 @@ def machine(monkeypatch):
     addresses = {socket.AF_INET: "192.0.2.7", socket.AF_INET6: "fe80::7%eth0"}
     card = [SimpleNamespace(family=family, address=text) for family, text in addresses.items()]
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: {"eth0": card})
-    monkeypatch.setattr(socket, "gethostname", lambda: "Desk.example")
+    monkeypatch.setattr(socket, "gethostname", lambda: "Session.example")
     names = {
         "alias.example": ["127.0.1.1"],
         "both.example": ["192.0.2.8", "192.0.2.7"],
@@ -143,7 +143,7 @@ def machine(monkeypatch):
 def test_this_machine_is_known_in_every_spelling(machine):
     here = """127.0.0.1 127.8.9.1 127.1 2130706433 0x7f.1 0177.0.0.1 127.0.0.1. 0.0.0.0 0 :: ::1
         0:0:0:0:0:0:0:1 ::ffff:127.0.0.1 ::ffff:7f00:1 ::ffff:0.0.0.0 localhost localhost. LOCALHOST
-        gpu.localhost desk DESK.example. 192.0.2.7 ::ffff:192.0.2.7 fe80::7%25eth0 alias.example
+        gpu.localhost session DESK.example. 192.0.2.7 ::ffff:192.0.2.7 fe80::7%25eth0 alias.example
         both.example"""
     assert [host for host in here.split() if not machine(host)] == []
 

@@ -1,0 +1,1 @@
+"""The rules of the built-in prover, with one file for each kind of move."""

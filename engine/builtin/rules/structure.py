@@ -1,0 +1,225 @@
+"""Steps that follow from the form of the target and of the hypotheses."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+
+from proofgrove.engine.builtin.agenda import Idea
+from proofgrove.engine.builtin.goal import Goal
+from proofgrove.engine.lean.protocol import Binder, Constructor, Hypothesis
+from proofgrove.engine.source.names import WORD
+
+_LETTERS = {"Nat": "n", "Int": "z", "List": "l", "Fin": "i", "Bool": "b", "Prop": "p"}
+_STEP = 0.005
+"""The cost of a step that only rearranges the goal."""
+_SPLIT_AGAIN = 0.3
+"""What is left of the chance of splitting a variable that an induction hypothesis speaks of."""
+
+
+def _wish(binder: Binder) -> str:
+    return binder.name or ("h" if binder.is_proof else _LETTERS.get(binder.head, "x"))
+
+
+def _step(text: str, source: str, chance: float) -> Idea:
+    return Idea(text, source, chance, _STEP)
+
+
+def _from_target(goal: Goal) -> Iterator[Idea]:
+    shape = goal.shape
+    hypothesis, point = goal.fresh_names("h", "x")
+    # Looking through a definition loses the lemmas about it.
+    plainly = 1.0 if shape.core == shape.head else 0.6
+    if shape.binders:
+        names = goal.fresh_names(*map(_wish, shape.binders))
+        yield _step(f"intro {' '.join(names)}", "intro", 0.95 * plainly)
+        if len(names) > 1:
+            yield _step(f"intro {names[0]}", "intro", 0.15)
+    elif shape.core == "And":
+        yield _step("constructor", "split", 0.85 * plainly)
+    elif shape.core == "Iff":
+        yield _step("constructor", "split", 0.6)
+    elif shape.core == "Or":
+        yield from (_step(side, "split", 0.25) for side in ("left", "right"))
+    elif shape.core == "Exists":
+        for term, chance in _witnesses(goal):
+            yield Idea(
+                f"refine ⟨{term}, ?_⟩", "witness", chance, _STEP, min(3 * chance, 0.5) * plainly
+            )
+        yield from (_step(f"exact ⟨_, {proof}⟩", "witness", 0.1) for proof in ("rfl", "‹_›"))
+        yield _step("apply Exists.intro", "witness", 0.1)
+    elif shape.head == "Eq":
+        yield _step(f"funext {point}", "ext", 0.5)
+        yield _step("ext", "ext", 0.5)
+        yield _step("ext1", "ext", 0.15)
+        yield _step("congr 1", "congr", 0.12)
+        yield _step("apply le_antisymm", "split", 0.08)
+        yield _step("rw [Bool.eq_iff_iff]", "rewrite", 0.2 * (shape.carrier == "Bool"))
+    else:
+        yield _step("infer_instance", "split", 0.1)
+        yield _step("constructor", "split", 0.3)
+    if shape.branches:
+        yield _step("split", "split", 0.6)
+    for condition in shape.conditions[:3]:
+        text = f"by_cases {hypothesis} : {condition} <;> simp [{hypothesis}]"
+        yield Idea(text, "split", 0.3, 0.03)
+    if not shape.binders and shape.head != "False":
+        yield _step(f"by_contra {hypothesis}", "contradiction", 0.05)
+
+
+def _witnesses(goal: Goal) -> Iterator[tuple[str, float]]:
+    variables = [v for v in goal.variables if v.head == goal.shape.carrier]
+    names = [variable.name for variable in variables][-4:]
+    yield from ((name, 0.2) for name in names)
+    if goal.shape.carrier in ("Nat", "Int", "Rat", "Real"):
+        yield from ((str(number), 0.08) for number in range(3))
+        yield from ((f"{name} {sign} 1", 0.06) for name in names for sign in "+-")
+        for first, second in itertools.combinations(names, 2):
+            yield from ((f"{first} {operator} {second}", 0.08) for operator in "+*-")
+
+
+def _conjuncts(proposition: str) -> int:
+    while (flat := re.sub(r"\([^()]*\)", "", proposition)) != proposition:
+        proposition = flat
+    return re.split("[∀∃]|if |fun ", proposition)[0].count(" ∧ ") + 1
+
+
+def _from_conjunctions(goal: Goal) -> Iterator[Idea]:
+    """Nothing is lost by taking them all apart at once."""
+    counts = {fact.name: _conjuncts(fact.type) for fact in goal.facts if fact.head == "And"}
+    names = iter(goal.fresh_names(*(name for name, n in counts.items() for _ in range(n))))
+    if steps := [
+        f"obtain ⟨{', '.join(itertools.islice(names, count))}⟩ := {name}"
+        for name, count in counts.items()
+        if count > 1
+    ]:
+        yield _step("; ".join(steps), "cases", 1.0)
+
+
+def _from_facts(goal: Goal) -> Iterator[Idea]:
+    first, second, point = goal.fresh_names("h₁", "h₂", "k")
+    for fact in goal.facts:
+        name, plainly = fact.name, 1.0 if fact.core == fact.head else 0.7
+        if fact.core in ("And", "Iff"):
+            chance = 0.4 if fact.core == "And" != fact.head else 0.05
+            yield _step(f"obtain ⟨{first}, {second}⟩ := {name}", "cases", chance)
+        elif fact.core == "Or":
+            yield _step(f"rcases {name} with {name} | {name}", "cases", 0.7 * plainly)
+        elif fact.core == "Exists":
+            yield _step(f"obtain ⟨{point}, rfl⟩ := {name}", "cases", 0.95 * plainly)
+            yield _step(f"obtain ⟨{point}, {first}⟩ := {name}", "cases", 0.7 * plainly)
+        elif fact.head == "Eq":
+            yield _step(f"subst {name}", "rewrite", 0.6)
+        elif fact.core != "∀":
+            yield _step(f"cases {name}", "cases", 0.05 if fact.core.endswith(".le") else 0.2)
+        if any(field.is_recursive for made in fact.constructors for field in made.fields):
+            yield _step(f"induction {name}", "induction", 0.1 if fact.core == "Nat.le" else 0.5)
+        if fact.head in ("Eq", "Iff", "∀"):
+            yield _step(f"rw [{name}]", "rewrite", 0.35)
+            yield _step(f"rw [← {name}]", "rewrite", 0.2)
+        if fact.core == "∀":
+            yield _step(f"apply {name}", "apply", 0.5)
+            for variable in [v for v in goal.variables if v.in_target][-2:]:
+                yield Idea(f"have := {name} {variable.name}", "apply", 0.05, _STEP, 0.15)
+        yield Idea(f"simpa using {name}", "apply", 0.05, 0.02)
+        yield Idea(f"simp [{name}]", "rewrite", 0.06, 0.02, 0.15)
+
+
+def _arm(goal: Goal, subject: Hypothesis, made: Constructor, with_hypotheses: bool) -> str:
+    recursive = [field for field in made.fields if field.is_recursive]
+    wishes = [_wish(field) for field in made.fields] + ["ih"] * len(recursive) * with_hypotheses
+    names = goal.fresh_names(*wishes)
+    if len(recursive) == 1:
+        names[made.fields.index(recursive[0])] = subject.name
+    return " ".join(["|", made.name, *names, "=> ?_"])
+
+
+def _by_constructors(goal: Goal, subject: Hypothesis, tactic: str) -> str:
+    """The arms are left as goals, and filled in when the proof is tidied."""
+    arms = (_arm(goal, subject, made, tactic.startswith("ind")) for made in subject.constructors)
+    return "\n".join([f"{tactic} with", *arms])
+
+
+def _from_variables(goal: Goal) -> Iterator[Idea]:
+    subjects = [v for v in goal.variables if v.constructors and not v.has_value]
+    under_induction = WORD.findall(" ".join(fact.type for fact in goal.induction_hypotheses))
+    for subject in subjects:
+        share = (1.0 if subject.in_target else 0.3) / len(subjects) ** 0.5
+        if subject.name in under_induction:
+            share *= _SPLIT_AGAIN
+        yield _step(
+            _by_constructors(goal, subject, f"cases {subject.name}"), "constructors", 0.25 * share
+        )
+        if not any(field.is_recursive for made in subject.constructors for field in made.fields):
+            continue
+        tactic = f"induction {subject.name}"
+        yield _step(_by_constructors(goal, subject, tactic), "induction", 0.45 * share)
+        others = [
+            v.name for v in goal.variables if v is not subject and v.in_target and v.head != "∀"
+        ]
+        if others:
+            tactic += f" generalizing {' '.join(others)}"
+            yield _step(_by_constructors(goal, subject, tactic), "induction", 0.25 * share)
+    wholes = [v.name for v in goal.variables if v.is_structure and v.in_target and not v.has_value]
+    for names in dict.fromkeys([*((name,) for name in wholes), tuple(wholes)] if wholes else []):
+        splits = "; ".join(f"cases {name}" for name in names)
+        yield _step(splits, "constructors", 0.25 if len(names) == len(wholes) else 0.08)
+    if 1 < len(subjects) <= 3:
+        yield Idea(
+            " <;> ".join([*(f"cases {v.name}" for v in subjects), "simp_all"]),
+            "constructors",
+            0.1,
+            0.08,
+        )
+    for variable in goal.variables:
+        if variable.head == "Prop" and variable.in_target:
+            [name] = goal.fresh_names(f"h{variable.name}")
+            yield _step(f"by_cases {name} : {variable.name}", "cases", 0.15)
+
+
+def _from_definitions(goal: Goal) -> Iterator[Idea]:
+    definitions = goal.shape.definitions
+    for definition in definitions:
+        share = 1.0 if definition.is_local else 0.45
+        yield Idea(f"simp [{definition.name}]", "unfold", 0.25 * share, 0.02, 0.35 * share)
+        place = "" if definition.in_target else " at *"
+        yield _step(f"unfold {definition.name}{place}", "unfold", 0.3 * share)
+        if goal.facts:
+            yield _step(f"simp only [{definition.name}] at *", "unfold", 0.3 * share)
+        if definition.is_recursive:
+            yield _step(f"fun_induction {definition.name}", "induction", 0.3 * share)
+    for chosen, share in (([d for d in definitions if d.is_local], 1.0), (definitions[:8], 0.4)):
+        if names := ", ".join(definition.name for definition in chosen):
+            yield Idea(f"simp_all [{names}]", "unfold", 0.3 * share, 0.03)
+            yield Idea(f"grind [{names}]", "unfold", 0.4 * share, 0.12)
+
+
+def forced_unfolding(goal: Goal, is_spoken_of: Callable[[str], bool]) -> Iterator[Idea]:
+    """A plain definition of the file that no theorem speaks of yet can only be unfolded."""
+    bare = [
+        definition
+        for definition in goal.shape.definitions
+        if definition.is_local and not definition.is_recursive and not is_spoken_of(definition.name)
+    ]
+    if bare:
+        names = " ".join(definition.name for definition in bare)
+        # Above 1, as the search would hold it against the step that the goal grows.
+        yield Idea(f"unfold {names}{' at *' * bool(goal.facts)}", "unfold", 1.0, _STEP / 2, 2.0)
+
+
+def structural_ideas(goal: Goal) -> Iterator[Idea]:
+    if re.search(r"^[^:⊢]*✝", goal.text, re.MULTILINE) and any(
+        not h.name and not h.is_instance for h in goal.shape.hypotheses
+    ):
+        yield _step(_naming(goal), "naming", 0.6)
+    for rule in (_from_target, _from_conjunctions, _from_facts, _from_variables, _from_definitions):
+        yield from rule(goal)
+
+
+def _naming(goal: Goal) -> str:
+    """Names the hypotheses that a tactic could not cite."""
+    hidden = [h for h in goal.shape.hypotheses if not h.name]
+    while hidden[0].is_instance:
+        hidden.pop(0)
+    names = goal.fresh_names(*map(_wish, hidden))
+    labels = ("_" if h.is_instance else name for h, name in zip(hidden, names, strict=True))
+    return f"rename_i {' '.join(labels)}"

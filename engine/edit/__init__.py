@@ -1,1 +1,0 @@
-"""Turns a proof into changed text, and changed text into a changed file."""

@@ -1,0 +1,1 @@
+"""Sets of theorems to prove, for benchmarks and training."""

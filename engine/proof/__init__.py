@@ -1,0 +1,1 @@
+"""Whole proofs: the gate that accepts them, tidying, and remembered proofs."""

@@ -1,0 +1,1 @@
+"""What a search did: its history by moment, and its trace on disk."""

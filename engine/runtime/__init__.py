@@ -1,0 +1,1 @@
+"""Tasks, time, child programs, folders and files that every other package needs."""

@@ -1,0 +1,1 @@
+"""Open files, and the searches on their holes."""

@@ -1,0 +1,144 @@
+"""Puts the search, the proposers and the roles together as the settings say."""
+
+import math
+import random
+from collections.abc import Coroutine
+
+from proofgrove.engine import events
+from proofgrove.engine.builtin.advisers import ShapeStrategist, SignalCritic
+from proofgrove.engine.builtin.reader import Reader
+from proofgrove.engine.builtin.tactician import BuiltinTactician
+from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.model.advisers import ChatAdviser, ChatTactician
+from proofgrove.engine.model.backend import ModelTrouble
+from proofgrove.engine.model.client import ModelClient
+from proofgrove.engine.model.pool import Choice, ModelPool, main_choice, role_choice
+from proofgrove.engine.model.proposer import ModelProposer
+from proofgrove.engine.runtime.tasks import task_group
+from proofgrove.engine.search.best_first import BestFirst
+from proofgrove.engine.search.expander import Expander
+from proofgrove.engine.search.move import Proposer
+from proofgrove.engine.search.rmaxts import RMaxTS
+from proofgrove.engine.search.roles import Roles, Tactician
+from proofgrove.engine.search.sampling import sample
+from proofgrove.engine.search.tree import Node
+from proofgrove.engine.search.veritas import Veritas
+from proofgrove.engine.settings import Settings
+
+_VERITAS_ITERATIONS = 50
+_WORTH_A_GENERATION = 0.5
+"""The weight from which the model is asked about a node that only the built-in prover reached."""
+
+
+class Strategy:
+    def __init__(self, expander: Expander, pool: ModelPool) -> None:
+        self.lines: dict[Choice, ModelClient] = {}
+        self._expander = expander
+        self._settings = Settings()
+        self._pool = pool
+        self._reader = Reader(expander.worker, expander.hole)
+        self._chance: random.Random | None = None
+        self._builtin: BuiltinTactician | None = None
+        self._best_first: BestFirst | None = None
+
+    @property
+    def _builtin_lanes(self) -> int:
+        return 1 if self._settings.parallel == 1 else self._expander.worker.threads + 1
+
+    async def run(self, settings: Settings) -> None:
+        """Under new settings, the built-in prover still knows what it has tried."""
+        self._settings, self._best_first, self.lines = settings, None, {}
+        self._chance = None if settings.seed is None else random.Random(settings.seed)
+        expander, builtin = self._expander, None
+        if settings.builtin:
+            builtin = self._builtin or await BuiltinTactician.create(expander, self._reader)
+            self._builtin = builtin
+            await builtin.take_up(settings.hint)
+        if settings.search == "veritas":
+            return await self._run_veritas(builtin)
+        while settings.search != "sample" and len(expander.forest.roots) < settings.trees:
+            expander.plant()
+        if builtin and settings.search == "auto":
+            self._best_first = BestFirst(expander, builtin, lanes=self._builtin_lanes)
+        async with task_group() as group:
+            generating = group.create_task(self._run_model())
+            generating.add_done_callback(lambda _: expander.changed.notify())
+            if builtin:
+                group.create_task(builtin.take_long_shots())
+            if self._best_first:
+                await self._best_first.run()
+                # With nothing left to try, it still waits for the nodes that the model adds.
+                while not generating.done():
+                    await expander.changed.wait()
+                    await self._best_first.run()
+            elif builtin:
+                await self._drive(builtin, self._builtin_lanes)
+        return None
+
+    async def _run_model(self) -> None:
+        if line := await self._line(main_choice(self._settings)):
+            proposer = ModelProposer(self._expander, line, self._settings)
+            await self._drive(proposer, self._settings.parallel)
+
+    def _drive(self, proposer: Proposer, lanes: int) -> Coroutine[None, None, None]:
+        settings = self._settings
+        generations = settings.generations or math.inf
+        if settings.search == "sample":
+            total = generations * settings.trees
+            return sample(self._expander, proposer, generations=total, lanes=lanes)
+        return RMaxTS(
+            self._expander,
+            proposer,
+            generations=generations,
+            lanes=lanes,
+            discount=settings.discount,
+            intrinsic_reward=settings.intrinsic_reward,
+            sees=self._is_worth_a_generation,
+        ).run()
+
+    def _is_worth_a_generation(self, node: Node) -> bool:
+        """RMaxTS tries every new node first, and the built-in prover makes hundreds a second."""
+        if self._best_first is None or node.in_draft:
+            return True
+        return self._best_first.weight(node) >= _WORTH_A_GENERATION
+
+    async def _line(self, choice: Choice | None) -> ModelClient | None:
+        if choice and choice not in self.lines:
+            try:
+                model = await self._pool.get(choice)
+            except ModelTrouble as trouble:
+                if not self._settings.builtin:
+                    raise ProofgroveError(str(trouble), "Or leave out --no-builtin.") from None
+                self._expander.emit(events.Notice(f"{trouble} The built-in prover carries on."))
+                return None
+            self.lines[choice] = ModelClient(model, self._expander.emit, self._chance)
+        return self.lines[choice] if choice else None
+
+    async def _run_veritas(self, builtin: BuiltinTactician | None) -> None:
+        settings, expander = self._settings, self._expander
+        plain = Roles(ShapeStrategist(self._reader), self._reader, SignalCritic(), [])
+        main = await self._line(main_choice(settings))
+        chat = main if main and main.model.profile.follows_instructions else None
+
+        async def line_for(name: str, default: ModelClient | None) -> ModelClient | None:
+            if name == "builtin":
+                return None
+            return await self._line(role_choice(settings, name)) if name else default
+
+        async def adviser(name: str, default: ModelClient | None) -> ChatAdviser | None:
+            line = await line_for(name, default)
+            return ChatAdviser(line, plain, expander.emit) if line else None
+
+        tacticians: list[Tactician] = [builtin] if builtin else []
+        if line := await line_for(settings.tactician_model, main):
+            kind = ChatTactician if line.model.profile.follows_instructions else ModelProposer
+            tacticians.append(kind(expander, line, settings))
+        roles = Roles(
+            await adviser(settings.strategist_model, chat) or plain.strategist,
+            await adviser(settings.retriever_model, None) or plain.retriever,
+            await adviser(settings.critic_model, chat) or plain.critic,
+            tacticians,
+        )
+        iterations = settings.generations or (_VERITAS_ITERATIONS if self.lines else math.inf)
+        lanes = min(settings.parallel, 4) if self.lines else self._builtin_lanes
+        await Veritas(expander, roles, iterations=iterations, lanes=lanes).run()

@@ -1,0 +1,1 @@
+"""Lean source as text: places, layout, the disk, outlines and names."""
