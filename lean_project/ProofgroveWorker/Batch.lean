@@ -47,7 +47,7 @@ private structure Batch where
 private def Batch.answer (batch : Batch) (candidate : Candidate) (answer : Answer) : BaseIO Unit := do
   batch.reply.send { answer with index := candidate.index }
   if (← batch.unanswered.modifyGet fun count => (count - 1, count - 1)) == 0 then
-    batch.scheduler.dismiss batch.reply.id
+    batch.scheduler.closeRequest batch.reply.id
 
 /-- Groups candidates by their next tactic, in order of first appearance. -/
 private def branches (candidates : Array Candidate) (depth : Nat) : Array (Array Candidate) := Id.run do
@@ -92,7 +92,7 @@ private partial def Batch.extend (batch : Batch) (state : ProofState) (group : A
     (batch.request.millis - sofar.micros / 1000)
     (state.step map tactic heartbeats batch.request.nested)
   let (outcome, points) ←
-    if batch.request.nested then withPoints state.surroundings.above tactic run
+    if batch.request.nested then withPoints state.holeContext.preceding tactic run
     else (·, #[]) <$> run tactic
   let inner ← points.filterMapM fun point => (·.toOption) <$> (batch.report map point).toBaseIO
   let heartbeats := heartbeats - ((← IO.getNumHeartbeats) - beats)

@@ -37,24 +37,24 @@ private partial def probeBlocks (id : Nat) (stx : Syntax) : Syntax :=
       if index % 2 == 0 then tacticProbe id #[child] else child))
 
 /-- Gives `run` the tactic with its blocks watched. The points end at the first error or sorry. -/
-def withPoints (above : Above) (tactic : Syntax) (run : Syntax → BaseIO α) :
+def withPoints (preceding : Preceding) (tactic : Syntax) (run : Syntax → BaseIO α) :
     BaseIO (α × Array Point) := do
   let blocks := blocksOf tactic
   let points ← IO.mkRef #[]
   let broken ← IO.mkRef false
-  let watcher : Watcher := fun stx wrapped => do
+  let handler : ProbeHandler := fun stx wrapped => do
     let (start, stop) := (startByte stx, stopByte stx)
     let some block := blocks.findRev? fun block => startByte block ≤ start && stop ≤ stopByte block
       | wrapped
     let keep (stop : Nat) : TacticM Unit := do
       unless (← broken.get) || (← MonadLog.hasErrors) do
-        let state ← ProofState.capture above (← getUnsolvedGoals)
+        let state ← ProofState.capture preceding (← getUnsolvedGoals)
         points.modify (·.push { start, stop, block, state })
     if start == startByte block then keep start
     tryCatchRuntimeEx wrapped fun error => do broken.set true; throw error
     if (stx.find? (modeOf? · |>.isSome)).isSome then broken.set true
     keep stop
-  let value ← watching watcher fun id => run (probeBlocks id tactic)
+  let value ← withProbeHandler handler fun id => run (probeBlocks id tactic)
   return (value, ← points.get)
 
 end Proofgrove

@@ -1,5 +1,5 @@
 import ProofgroveWorker.State
-import ProofgroveWorker.Vetting
+import ProofgroveWorker.ForbiddenSyntax
 
 /-! Parses a candidate into its top-level tactics, with the notation in force at the hole. -/
 
@@ -35,7 +35,7 @@ def Candidate.parse (state : ProofState) (index : Nat) (text : String) : BaseIO 
     let message := s!"brackets are nested over {deepestNesting} deep; name the parts with `have`"
     return { index, map, tactics := #[], fault := some { kind := "refused", message } }
   let env := state.coreState.env
-  let core := state.surroundings.coreContext
+  let core := state.holeContext.coreContext
   let context := { env, options := core.options, currNamespace := core.currNamespace
                    openDecls := core.openDecls }
   let parsed := (andthenFn whitespace Tactic.tacticSeq.fn).run input context (getTokenTable env)
@@ -52,7 +52,7 @@ def Candidate.parse (state : ProofState) (index : Nat) (text : String) : BaseIO 
       !tactic.hasMissing && (Place.ofByte map (stopByte tactic)).line < place.line
   else if tactics.isEmpty then
     fault := some { kind := "syntax", message := "expected a tactic" }
-  match ← (state.query (vet map (mkNullNode tactics))).toBaseIO with
+  match ← (state.query (forbiddenSyntax? map (mkNullNode tactics))).toBaseIO with
   | .ok none => return { index, map, tactics, fault }
   | .ok refusal => return { index, map, tactics := #[], fault := refusal }
   | .error error =>

@@ -1,5 +1,5 @@
 import ProofgroveWorker.Origins
-import ProofgroveWorker.Visit
+import ProofgroveWorker.SorryGoal
 
 /-! A file, elaborated as far as was asked, with the state kept at every hole. -/
 
@@ -11,9 +11,9 @@ structure FileCommand where
   parsed : Parsed
   result : Elaborated
   tokens : Array Token
-  visits : Array Visit := #[]
+  sorryGoals : Array SorryGoal := #[]
   /-- Set if it has tokens. -/
-  above : Option Above := none
+  preceding : Option Preceding := none
   /-- Likewise. It holds nothing until the gate first needs it. -/
   origins : Option (IO.Ref (Option Origins)) := none
   deferred : Option Deferred := none
@@ -45,9 +45,9 @@ private def runCommand (input : Parser.InputContext) (before : Checkpoint)
   let whole ← Deferred.new first.env before.env <|
     earlier.foldlM (init := { after := first, log := .pure {} }) fun sofar command =>
       { sofar.after with parser := command.before.parser }.elaborate input command.parsed (async := true)
-  let above ← Above.new (earlier.filterMap (·.deferred)) whole
-  let (result, visits) ← visitTokens input before parsed above
-  return { before, parsed, result, tokens, above, visits, origins := some (← IO.mkRef none) }
+  let preceding ← Preceding.new (earlier.filterMap (·.deferred)) whole
+  let (result, sorryGoals) ← collectSorryGoals input before parsed preceding
+  return { before, parsed, result, tokens, preceding, sorryGoals, origins := some (← IO.mkRef none) }
 
 /-- Few proofs are started at a time, so that one which the gate needs does not wait for all. -/
 def errorsIn (commands : Array FileCommand) : BaseIO (Array Fault) := do

@@ -1,9 +1,9 @@
 import ProofgroveWorker.Document
-import ProofgroveWorker.Graft
+import ProofgroveWorker.Replacement
 import ProofgroveWorker.OwnGoals
 import ProofgroveWorker.Recursion
 import ProofgroveWorker.Signature
-import ProofgroveWorker.Vetting
+import ProofgroveWorker.ForbiddenSyntax
 
 /-! Elaborates a command with one hole filled, and reports the facts on which the gate decides. -/
 
@@ -27,26 +27,26 @@ structure FillRequest where
 
 /-- One occasion on which the fill ran. `after` stays empty if it failed. -/
 private structure Run where
-  start : Start
+  start : FillStart
   after : IO.Ref (Option ProofState)
 
-private def recordRuns (above : Above) (runs : IO.Ref (Array Run)) (refusal : IO.Ref (Option Fault)) :
-    Watcher := fun _ wrapped => do
+private def recordRuns (preceding : Preceding) (runs : IO.Ref (Array Run)) (refusal : IO.Ref (Option Fault)) :
+    ProbeHandler := fun _ wrapped => do
   let goal :: others ← getUnsolvedGoals | guardingCode refusal wrapped
-  let (above, after) := (← above.withSorriesOf [goal], ← IO.mkRef none)
+  let (preceding, after) := (← preceding.withSorriesOf [goal], ← IO.mkRef none)
   leaveMark (← runs.get).size
   runs.modify (·.push { start := { goal, others, context := ← getMCtx }, after })
   guardingCode refusal wrapped
-  after.set (← ProofState.capture above (← getUnsolvedGoals))
+  after.set (← ProofState.capture preceding (← getUnsolvedGoals))
 
-private def unfit? (fill : Syntax) (skeleton : Bool) : Option Fault :=
+private def unfinished? (fill : Syntax) (skeleton : Bool) : Option Fault :=
   (fill.find? fun node => !skeleton && (modeOf? node).isSome || node.getId.components.contains ``sorryAx).map
     (fun _ => { kind := "sorry", message := "the proof contains `sorry`" })
   <|> (fill.find? isSearchTactic).map fun search =>
     { kind := "refused", message := s!"`{search[0].getAtomVal}` is a search, not a proof to keep" }
 
 /-- The hypotheses that the proof of `goal` uses are given, unless they stem from a failed step. -/
-private def auditHypotheses (around : Surroundings) (document : Document) (command : FileCommand)
+private def auditHypotheses (ctx : HoleContext) (document : Document) (command : FileCommand)
     (token : Token) (goal : MVarId) : MetaM Audit := goal.withContext do
   let used := (collectFVars {} (← instantiateMVars (.mvar goal))).fvarIds.filterMap (← getLCtx).find?
   let some cache := command.origins.filter fun _ => !used.isEmpty | return {}
@@ -54,10 +54,10 @@ private def auditHypotheses (around : Surroundings) (document : Document) (comma
   cache.modify fun _ => origins
   origins.foldlM (init := {}) fun audit (start, index, origin) => do
     let some hypothesis := used.find? (start == token.start && ·.index == index) | return audit
-    let failed ← (origin.cited.toList.toArray.filter around.above.env.contains).filterM
-      (around.above.restsOn .failed ·)
-    let own := if origin.hasFailed then #[s!"the failed step behind {around.nameOf hypothesis.userName}"] else #[]
-    return audit ++ { depends := own ++ failed.map around.nameOf, failed := failed.map around.nameOf }
+    let failed ← (origin.cited.toList.toArray.filter ctx.preceding.env.contains).filterM
+      (ctx.preceding.restsOn .failed ·)
+    let own := if origin.hasFailed then #[s!"the failed step behind {ctx.nameOf hypothesis.userName}"] else #[]
+    return audit ++ { depends := own ++ failed.map ctx.nameOf, failed := failed.map ctx.nameOf }
 
 /-- One check of a fill, with the edited command parsed. -/
 private structure Check where
@@ -72,8 +72,8 @@ private structure Check where
   start : Nat
   stop : Nat
 
-private def Check.visits (check : Check) : Array Visit :=
-  check.command.visits.filter (·.start == check.token.start)
+private def Check.sorryGoals (check : Check) : Array SorryGoal :=
+  check.command.sorryGoals.filter (·.start == check.token.start)
 
 private def Check.within (check : Check) (state : ProofState) (action : TacticM α) : IO α :=
   (·.1) <$> state.resume action ({ · with cancelTk? := check.cancel, maxHeartbeats := 0 })
@@ -81,18 +81,18 @@ private def Check.within (check : Check) (state : ProofState) (action : TacticM 
 /-- Judges what the fill did to one goal. `probed` is the command in which it did so. -/
 private def Check.auditRun (check : Check) (probed : Elaborated) (run : Run) : IO Audit := do
   let some state ← run.after.get | return .reject "goals" "the fill fails on a goal that the sorry closed"
-  let (around, goal, final) := (state.surroundings, run.start.goal, probed.after.env)
+  let (ctx, goal, final) := (state.holeContext, run.start.goal, probed.after.env)
   check.within state do
-    let intended := check.visits.mapM fun visit => visit.state.query do statementOf (← getMainGoal)
+    let intended := check.sorryGoals.mapM fun sorryGoal => sorryGoal.state.query do statementOf (← getMainGoal)
     if let some fault ← run.start.fault? (check.token.mode == .term) (liftM intended) then return { fault }
-    let hypotheses ← auditHypotheses around check.document check.command check.token goal
+    let hypotheses ← auditHypotheses ctx check.document check.command check.token goal
     if check.skeleton then
-      return (← (← footingOf around (← instantiateMVars (.mvar goal))).audit around) ++ hypotheses
-    return (← auditWithHelpers around goal final check.start check.stop)
-      ++ (← auditCalls around goal final check.input.fileMap (tokensOf check.parsed.stx)) ++ hypotheses
+      return (← (← dependenciesOf ctx (← instantiateMVars (.mvar goal))).audit ctx) ++ hypotheses
+    return (← auditWithHelpers ctx goal final check.start check.stop)
+      ++ (← auditCalls ctx goal final check.input.fileMap (tokensOf check.parsed.stx)) ++ hypotheses
 
 /-- Compares what the command declares without the fill and, as `edited`, with it. -/
-private def Check.auditDeclarations (check : Check) (visit : Visit) (edited : Elaborated) : IO Audit := do
+private def Check.auditDeclarations (check : Check) (sorryGoal : SorryGoal) (edited : Elaborated) : IO Audit := do
   let { before, result, .. } := check.command
   let original := Declared.between before.env result.after.env
   let edited := Declared.between before.env edited.after.env
@@ -101,21 +101,21 @@ private def Check.auditDeclarations (check : Check) (visit : Visit) (edited : El
   let isFill (place : Place) :=
     let byte := place.toByte check.input.fileMap
     !check.skeleton && check.start ≤ byte && byte < check.stop
-  check.within visit.state <| withMainContext do
+  check.within sorryGoal.state <| withMainContext do
     if let some fault ← signatureFault? original edited keepsValues then return { fault }
-    auditAdditions visit.state.surroundings original edited isFill
+    auditAdditions sorryGoal.state.holeContext original edited isFill
 
-private def Check.report (check : Check) (visit : Visit) : IO FillReport := do
+private def Check.report (check : Check) (sorryGoal : SorryGoal) : IO FillReport := do
   let { command, token, input, parsed, start, stop, .. } := check
   let elaborate (input : Parser.InputContext) (parsed : Parsed) (detail : Detail) :=
     command.before.elaborate input parsed (async := false) detail check.cancel
   let (runs, refusal) := (← IO.mkRef #[], ← IO.mkRef none)
-  watching (recordRuns visit.state.surroundings.above runs refusal) fun probe => do
-    let grafted? := Graft.apply { token, start, stop, probe } command.parsed.stx parsed.stx #[]
-    let some (stx, nodes) := grafted?.filter fun _ => parsed.stop + token.stop == command.parsed.stop + stop
+  withProbeHandler (recordRuns sorryGoal.state.holeContext.preceding runs refusal) fun probe => do
+    let replaced? := Replacement.apply { token, start, stop, probe } command.parsed.stx parsed.stx #[]
+    let some (stx, nodes) := replaced?.filter fun _ => parsed.stop + token.stop == command.parsed.stop + stop
       | return { audit := .reject "shape" "the text does not parse as a proof in this place" }
     let fill := mkNullNode nodes
-    if let some fault := (← check.within visit.state (vet input.fileMap fill)) <|> unfit? fill check.skeleton then
+    if let some fault := (← check.within sorryGoal.state (forbiddenSyntax? input.fileMap fill)) <|> unfinished? fill check.skeleton then
       return { audit := { fault } }
     let probed ← elaborate input { parsed with stx } .plain
     if let some fault ← refusal.get then return { audit := { fault } }
@@ -132,7 +132,7 @@ private def Check.report (check : Check) (visit : Visit) : IO FillReport := do
     let errorsAfter ← errorsOf after.log.get
     let before ← if lints && !errorsAfter.isEmpty then elaborate check.document.input command.parsed .linters
       else pure command.result
-    if audit.fault.isNone then audit := audit ++ (← check.auditDeclarations visit after)
+    if audit.fault.isNone then audit := audit ++ (← check.auditDeclarations sorryGoal after)
     return { audit, errorsBefore := ← errorsOf before.log.get, errorsAfter }
 
 def checkFill (document : Document) (command : FileCommand) (token : Token) (request : FillRequest)
@@ -142,7 +142,7 @@ def checkFill (document : Document) (command : FileCommand) (token : Token) (req
     (sliceBytes text 0 start ++ fill ++ sliceBytes text token.stop text.utf8ByteSize)
   let check : Check := { document, command, token, cancel, input, start, skeleton := request.skeleton
                          parsed := command.before.parse input, stop := start + fill.utf8ByteSize }
-  let some visit := check.visits.back? | throw <| .userError "no goal reaches this sorry"
-  check.report visit
+  let some sorryGoal := check.sorryGoals.back? | throw <| .userError "no goal reaches this sorry"
+  check.report sorryGoal
 
 end Proofgrove

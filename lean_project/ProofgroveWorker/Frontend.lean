@@ -97,12 +97,12 @@ inductive Detail where
   deriving BEq
 
 /-- The line of each command that Lean is at work on, and the millisecond at which it began. -/
-private initialize underWay : Registry (Nat × Nat) ← Registry.new
+private initialize runningCommands : Registry (Nat × Nat) ← Registry.new
 
 /-- The line of each command that is under way, and for how many milliseconds. The oldest is first. -/
 def commandsUnderWay : BaseIO (Array (Nat × Nat)) := do
   let now ← IO.monoMsNow
-  let entries := (← underWay.entries).toArray.qsort (·.1 < ·.1)
+  let entries := (← runningCommands.entries).toArray.qsort (·.1 < ·.1)
   return entries.map fun (_, line, since) => (line, now - since)
 
 private def Checkpoint.set (point : Checkpoint) (option : Name) (value : Bool) :
@@ -114,7 +114,7 @@ private def Checkpoint.set (point : Checkpoint) (option : Name) (value : Bool) :
 def Checkpoint.elaborate (point : Checkpoint) (input : Parser.InputContext) (parsed : Parsed)
     (async : Bool) (detail : Detail := .plain) (cancelTk? : Option IO.CancelToken := none) :
     BaseIO Elaborated := do
-  let id ← underWay.add ((Place.ofByte input.fileMap (startByte parsed.stx)).line, ← IO.monoMsNow)
+  let id ← runningCommands.add ((Place.ofByte input.fileMap (startByte parsed.stx)).line, ← IO.monoMsNow)
   let ref ← IO.mkRef { ((point.set `Elab.async async).set lintOption (detail == .linters)).state with
     infoState.enabled := detail != .plain }
   let context : Command.Context := {
@@ -122,7 +122,7 @@ def Checkpoint.elaborate (point : Checkpoint) (input : Parser.InputContext) (par
     snap? := none, cancelTk? }
   discard <| EIO.toBaseIO <| withLogging (Command.elabCommandTopLevel parsed.stx) context ref
   let state ← ref.get
-  discard <| BaseIO.mapTask (fun _ => underWay.remove id) state.env.checked (sync := true)
+  discard <| BaseIO.mapTask (fun _ => runningCommands.remove id) state.env.checked (sync := true)
   let tasks := state.snapshotTasks
   let log := parsed.log ++ state.messages
   return {

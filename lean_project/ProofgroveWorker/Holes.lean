@@ -1,5 +1,5 @@
 import ProofgroveWorker.Document
-import ProofgroveWorker.Trust
+import ProofgroveWorker.Audit
 
 /-! Describes each token of a command as a hole, with one state that holds all its goals. -/
 
@@ -32,9 +32,9 @@ structure Hole where
   given : Array String := #[]
   deriving ToJson
 
-private def declarationName (command : FileCommand) (token : Token) (visits : Array Visit) : String :=
+private def declarationName (command : FileCommand) (token : Token) (sorryGoals : Array SorryGoal) : String :=
   let userName := userName command.before.env
-  let elaborated := visits[0]?.bind (·.state.surroundings.termContext.declName?)
+  let elaborated := sorryGoals[0]?.bind (·.state.holeContext.termContext.declName?)
     |>.map privateToUserName |>.filter (!·.isInternal)
   if let some name := elaborated then userName name
   else if token.written.isAnonymous then
@@ -43,23 +43,23 @@ private def declarationName (command : FileCommand) (token : Token) (visits : Ar
     userName (token.written.replacePrefix `_root_ .anonymous)
   else userName (command.before.namespace ++ token.written)
 
-/-- Poses the distinct goals of all visits afresh in the last visit's state. -/
-private def gather (visits : Array Visit) (last : Visit) : IO (Array String × ProofState) := do
+/-- Poses the distinct goals among `sorryGoals` afresh, in the state of `last`. -/
+private def gather (sorryGoals : Array SorryGoal) (last : SorryGoal) : IO (Array String × ProofState) := do
   let mut texts := #[]
   let mut declarations := #[]
-  for visit in visits do
-    let (text, declaration) ← visit.state.query do
+  for sorryGoal in sorryGoals do
+    let (text, declaration) ← sorryGoal.state.query do
       let goal ← getMainGoal
       instantiateMVarDeclMVars goal
       return (← showGoal goal, ← goal.getDecl)
     unless texts.contains text do
       texts := texts.push text
       declarations := declarations.push declaration
-  let (above, state) ← last.state.resume do
+  let (preceding, state) ← last.state.resume do
     setGoals <| ← declarations.toList.mapM fun d =>
       (·.mvarId!) <$> mkFreshExprMVarAt d.lctx d.localInstances d.type .syntheticOpaque d.userName
-    last.state.surroundings.above.withSorriesOf (← getGoals)
-  return (texts, { state with roots := state.goals, surroundings.above := above })
+    last.state.holeContext.preceding.withSorriesOf (← getGoals)
+  return (texts, { state with roots := state.goals, holeContext.preceding := preceding })
 
 /-- The last error before the token, or else the first in its command. -/
 private def errorNear (map : FileMap) (command : FileCommand) (token : Token) : IO (Option Fault) := do
@@ -69,14 +69,14 @@ private def errorNear (map : FileMap) (command : FileCommand) (token : Token) : 
 
 def holeOf (table : StateTable) (map : FileMap) (command : FileCommand) (token : Token) :
     IO Hole := do
-  let visits := command.visits.filter (·.start == token.start)
+  let sorryGoals := command.sorryGoals.filter (·.start == token.start)
   let hole : Hole := {
     start := .ofByte map token.start, stop := .ofByte map token.stop, mode := token.mode
-    declaration := declarationName command token visits
+    declaration := declarationName command token sorryGoals
     commandStart := .ofByte map (startByte command.parsed.stx)
     commandStop := .ofByte map (stopByte command.parsed.stx)
     ownerLine := (Place.ofByte map token.owner).line }
-  let (kept, dropped) := visits.partition (·.isKept)
+  let (kept, dropped) := sorryGoals.partition (·.isKept)
   let (guessed, finals) :=
     if token.provesTermination then (dropped, kept) else (#[], if kept.isEmpty then dropped else kept)
   let some last := finals.back? | return { hole with error := ← errorNear map command token }
@@ -87,7 +87,7 @@ def holeOf (table : StateTable) (map : FileMap) (command : FileCommand) (token :
     let isData ← (state.goals.zip targets).anyM fun (goal, target) =>
       goal.withContext (not <$> isProp target)
     let given ← targets.toArray.flatMapM fun target =>
-      return (← footingOf state.surroundings target).dependsOn state.surroundings
+      return (← dependenciesOf state.holeContext target).dependsOn state.holeContext
     let error ← if targets.any (·.hasSyntheticSorry) then errorNear map command token else pure none
     let settledTarget ← if last.isPinned && goals.size == 1 then
         withMainContext do return some ((← ppExpr (← getMainTarget)).pretty 1000)

@@ -5,7 +5,7 @@ import ProofgroveWorker.IndexCache
 import ProofgroveWorker.Negation
 import ProofgroveWorker.Premises
 import ProofgroveWorker.Resemblance
-import ProofgroveWorker.Unseen
+import ProofgroveWorker.HiddenSorries
 
 /-!
 Reads requests and hands each to its handler. The pipes are named on the command line, so nothing
@@ -72,9 +72,9 @@ private def Worker.holes (worker : Worker) (request : Json) : IO Json := do
   let rejected ← field request (Array String) "rejected"
   toJson <$> (document.between start stop).flatMapM fun command => do
     let mut command := command
-    if let (false, some above) := (rejected.isEmpty, command.above) then
-      let (result, visits) ← visitTokens document.input command.before command.parsed above rejected
-      command := { command with result, visits }
+    if let (false, some preceding) := (rejected.isEmpty, command.preceding) then
+      let (result, sorryGoals) ← collectSorryGoals document.input command.before command.parsed preceding rejected
+      command := { command with result, sorryGoals }
     (command.tokens.filter fun token => start ≤ token.start && token.start ≤ stop).mapM
       (holeOf worker.table document.input.fileMap command)
 
@@ -82,11 +82,11 @@ private def Worker.errors (worker : Worker) (request : Json) : IO Json := do
   let (document, start, stop) ← worker.reach request
   toJson <$> errorsIn (document.between start stop)
 
-private def Worker.unseen (worker : Worker) (request : Json) : IO Json := do
+private def Worker.hiddenSorries (worker : Worker) (request : Json) : IO Json := do
   let (document, _, _) ← worker.reach request
   let loaded ← worker.file
-  unless importsUserModule loaded.imports do return toJson (← document.unseenSorries)
-  toJson <$> (← loaded.reach document.text fun _ => document.text.utf8ByteSize).unseenSorries
+  unless importsUserModule loaded.imports do return toJson (← document.hiddenSorries)
+  toJson <$> (← loaded.reach document.text fun _ => document.text.utf8ByteSize).hiddenSorries
 
 private def Worker.index (worker : Worker) : IO Json := do
   let { index, wantedAs } ← (← worker.file).premises
@@ -115,17 +115,17 @@ private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request 
   | "shape" => query do shapeOf (← Tactic.getMainGoal)
   | "premises" =>
     let (index, wanted) := ((← (← worker.file).premises).index, ← IO.ofExcept (fromJson? request))
-    query do index.retrieve state.surroundings (← Tactic.getMainGoal) wanted
+    query do index.retrieve state.holeContext (← Tactic.getMainGoal) wanted
   | "kinds" => query do (← field request (Array String) "names").mapM (kindOfName ·)
   | "resembling" =>
     let (index, count) := ((← (← worker.file).premises).index, ← field request Nat "count")
     let name := (← field request String "name").toName
-    query (resembling index.names state.surroundings.above.env name count)
+    query (resembling index.names state.holeContext.preceding.env name count)
   | "parses" =>
     toJson <$> (← field request (Array String) "candidates").mapM fun text =>
       return (← Candidate.parse state 0 text).fault.isNone
   | "audit" => query <| state.roots.foldlM (init := ({} : Audit)) fun audit goal =>
-      (audit ++ ·) <$> auditGoal state.surroundings goal
+      (audit ++ ·) <$> auditGoal state.holeContext goal
   | "negate" =>
     let (goal, negated) ← state.negate
     return Json.mkObj [("state", toJson (← worker.table.keep negated)), ("goal", toJson goal)]
@@ -134,29 +134,29 @@ private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request 
 private def Worker.handle (worker : Worker) (reply : Reply) (request : Json) : IO Unit := do
   let op ← field request String "op"
   let fail (error : IO.Error) : BaseIO Unit := do
-    worker.scheduler.dismiss reply.id
+    worker.scheduler.closeRequest reply.id
     reply.write "error" (toString error)
-  let aside (action : IO Json) : IO Unit := do
-    worker.scheduler.admit reply.id
+  let inBackground (action : IO Json) : IO Unit := do
+    worker.scheduler.openRequest reply.id
     discard <| BaseIO.asTask (prio := .dedicated) <| EIO.catchExceptions (h := fail) do
       reply.send (← action)
-      worker.scheduler.dismiss reply.id
+      worker.scheduler.closeRequest reply.id
   match op with
-  | "cancel" => worker.scheduler.dismiss reply.id
+  | "cancel" => worker.scheduler.closeRequest reply.id
   | "free" => worker.table.free (← field request (Array Nat) "states")
   | "count" => reply.send (← worker.table.size)
   | "oldest" => reply.send (← commandsUnderWay)
   | "run" =>
-    worker.scheduler.admit reply.id
+    worker.scheduler.openRequest reply.id
     try runBatch worker.scheduler worker.table reply (← IO.ofExcept (fromJson? request))
     catch error => fail error
-  | "load" => aside (worker.load request)
-  | "holes" => aside (worker.holes request)
-  | "errors" => aside (worker.errors request)
-  | "unseen" => aside (worker.unseen request)
-  | "index" => aside worker.index
-  | "check" => aside (worker.check reply request)
-  | _ => aside (worker.ask reply op request)
+  | "load" => inBackground (worker.load request)
+  | "holes" => inBackground (worker.holes request)
+  | "errors" => inBackground (worker.errors request)
+  | "unseen" => inBackground (worker.hiddenSorries request)
+  | "index" => inBackground worker.index
+  | "check" => inBackground (worker.check reply request)
+  | _ => inBackground (worker.ask reply op request)
 
 def serve (requests replies : System.FilePath) (threads : Nat) : IO Unit := do
   let input ← IO.FS.Handle.mk requests .read

@@ -21,7 +21,7 @@ instance : Append Origin where
 /-- The token's first byte, the hypothesis's number in its context, and its origin. -/
 abbrev Origins := Array (Nat × Nat × Origin)
 
-private def useHypotheses : Watcher := fun stx _ => withMainContext do
+private def useHypotheses : ProbeHandler := fun stx _ => withMainContext do
   let goal ← getMainGoal
   let mut term ← mkSorry (← goal.getType) (synthetic := false)
   for declaration in ← getLCtx do
@@ -79,7 +79,7 @@ private partial def bodiesIn (context : MetavarContext) : InfoTree → Array Exp
 
 def originsIn (input : Parser.InputContext) (before : Checkpoint) (parsed : Parsed) : MetaM Origins := do
   let cancel := (← readThe Core.Context).cancelTk?
-  let result ← watching useHypotheses fun id =>
+  let result ← withProbeHandler useHypotheses fun id =>
     let stx := probeTokens id parsed.stx (probeTerm := exactProbe)
     before.elaborate input { parsed with stx } (async := false) .trees cancel
   Core.checkInterrupted

@@ -8,12 +8,12 @@ namespace Proofgrove
 open Lean Meta Elab Tactic
 
 /-- How things stood when a fill began to run. -/
-structure Start where
+structure FillStart where
   goal : MVarId
   others : List MVarId
   context : MetavarContext
 
-private def Start.assignedSince (start : Start) : MetaM (List MVarId) :=
+private def FillStart.assignedSince (start : FillStart) : MetaM (List MVarId) :=
   return (← getMCtx).eAssignment.foldl (init := []) fun found id _ =>
     let wasOpen := start.context.decls.contains id && !start.context.eAssignment.contains id
     if wasOpen && id != start.goal then id :: found else found
@@ -22,7 +22,7 @@ private def Start.assignedSince (start : Start) : MetaM (List MVarId) :=
 A goal can mention unknown data, which most proofs settle in passing. They may give it only the
 value that it gets without the fill, and so arrive at one of the `intended` statements.
 -/
-private def Start.settlesOthers (start : Start) (isTerm : Bool)
+private def FillStart.settlesOthers (start : FillStart) (isTerm : Bool)
     (intended : MetaM (Array (Array Expr))) : MetaM Bool := do
   let assigned ← start.assignedSince
   if assigned.isEmpty then return false
@@ -35,7 +35,7 @@ private def Start.settlesOthers (start : Start) (isTerm : Bool)
   if isTerm && isUntyped then return !(← start.goal.withContext do isProp (← start.goal.getType))
   return !((← intended).push statement).contains (← statementOf start.goal)
 
-def Start.fault? (start : Start) (isTerm : Bool) (intended : MetaM (Array (Array Expr))) :
+def FillStart.fault? (start : FillStart) (isTerm : Bool) (intended : MetaM (Array (Array Expr))) :
     TacticM (Option Fault) := do
   let remaining ← getGoals
   if ← start.settlesOthers isTerm intended then

@@ -60,13 +60,13 @@ private def usesOf (target : Expr) (present : NameSet) (info : ConstantInfo) :
     if ← pure (isPresent right) <&&> occurs (·.2) then uses := uses.push "←"
   return uses
 
-def PremiseIndex.retrieve (index : PremiseIndex) (around : Surroundings) (goal : MVarId)
+def PremiseIndex.retrieve (index : PremiseIndex) (ctx : HoleContext) (goal : MVarId)
     (request : PremiseRequest) : MetaM (Array Premise) := goal.withContext do
   let env ← getEnv
   let target := (← instantiateMVars (← goal.getType)).cleanupAnnotations.headBeta
   let present := target.getUsedConstants.foldl (·.insert ·) ({} : NameSet)
-  let features ← featuresOfGoal goal (around.termContext.declName?.getD .anonymous)
-  let ranked := index.rank around.above.env features (max request.depth (2 * request.count))
+  let features ← featuresOfGoal goal (ctx.termContext.declName?.getD .anonymous)
+  let ranked := index.rank ctx.preceding.env features (max request.depth (2 * request.count))
   let favoured ← request.favoured.filterMapM constantNamed
   let mut premises := #[]
   for name in ranked ++ favoured.filter (!ranked.contains ·) do

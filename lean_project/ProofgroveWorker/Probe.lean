@@ -11,14 +11,14 @@ namespace Proofgrove
 open Lean Elab Tactic
 
 /-- Is given the probe's syntax, and the action that runs the wrapped tactics. -/
-abbrev Watcher := Syntax → TacticM Unit → TacticM Unit
+abbrev ProbeHandler := Syntax → TacticM Unit → TacticM Unit
 
-private initialize watchers : Registry Watcher ← Registry.new
+private initialize handlers : Registry ProbeHandler ← Registry.new
 
-/-- Calls `watcher` for each probe that runs during `action` and carries the number given to it. -/
-def watching [Monad m] [MonadLiftT BaseIO m] [MonadFinally m] (watcher : Watcher)
+/-- Calls `handler` for each probe that runs during `action` and carries the number given to it. -/
+def withProbeHandler [Monad m] [MonadLiftT BaseIO m] [MonadFinally m] (handler : ProbeHandler)
     (action : Nat → m α) : m α :=
-  watchers.during watcher action
+  handlers.during handler action
 
 /-- A node takes its position from its first child, so the number carries that of what it wraps. -/
 private def probe (kind : Name) (id : Nat) (wrapped : Syntax) : Syntax :=
@@ -52,8 +52,8 @@ def grindProbe (id : Nat) (token : Syntax) : Syntax :=
 
 private def evalProbe : Tactic := fun stx => do
   let wrapped := stx[1].getArgs.forM evalTactic
-  match (← watchers.entries)[stx[0].toNat]? with
-  | some watcher => watcher stx wrapped
+  match (← handlers.entries)[stx[0].toNat]? with
+  | some handler => handler stx wrapped
   | none => wrapped
 
 /--

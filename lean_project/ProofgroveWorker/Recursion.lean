@@ -1,5 +1,5 @@
 import ProofgroveWorker.Token
-import ProofgroveWorker.Trust
+import ProofgroveWorker.Audit
 
 /-!
 Judges a fill that calls a declaration of its own command, or makes one with `let rec`. In the hole
@@ -19,34 +19,34 @@ private def callsOf (goal : MVarId) : MetaM (Array Name) := goal.withContext do
     return (context.auxDeclToFullName.get? id).getD declaration.userName
 
 /-- `tokens` are the holes still open in the edited command, and `final` is the environment after it. -/
-def auditCalls (around : Surroundings) (goal : MVarId) (final : Environment) (map : FileMap)
+def auditCalls (ctx : HoleContext) (goal : MVarId) (final : Environment) (map : FileMap)
     (tokens : Array Token) : MetaM Audit := do
   let calls ← callsOf goal
   let placesOf (termination : Bool) := tokens.filterMap fun token =>
     if token.provesTermination == termination then some (some (Place.ofByte map token.start)) else none
   withEnv (final.setExporting false) <| calls.foldlM (init := {}) fun audit name => do
     let unjustified := Audit.reject "termination"
-      s!"the fill calls `{around.nameOf name}`, whose termination is not proved"
+      s!"the fill calls `{ctx.nameOf name}`, whose termination is not proved"
     let some info := (← getEnv).find? name | return unjustified
     unless (info matches .thmInfo _ | .defnInfo _) && !info.isUnsafe && !info.isPartial do
       return unjustified
-    let footing ← footingOf around (.const name [])
-    let sorries := footing.sorries.map placeOfSorry?
-    let depends := footing.depends.map around.nameOf
+    let deps ← dependenciesOf ctx (.const name [])
+    let sorries := deps.sorries.map placeOfSorry?
+    let depends := deps.depends.map ctx.nameOf
     if sorries.any (placesOf true).contains then return unjustified
-    let rests := !footing.newAxioms.isEmpty ||
-      if some name == around.termContext.declName? then !sorries.all (placesOf false).contains
+    let rests := !deps.newAxioms.isEmpty ||
+      if some name == ctx.termContext.declName? then !sorries.all (placesOf false).contains
       else !sorries.isEmpty
     if !rests then return audit ++ { depends }
-    if some name == around.termContext.declName? then return unjustified
-    return audit ++ { depends := depends.push (around.nameOf name) }
+    if some name == ctx.termContext.declName? then return unjustified
+    return audit ++ { depends := depends.push (ctx.nameOf name) }
 
 /-- Audits the fill between two bytes, with each of its `let rec`s as it stands in `final`. -/
-def auditWithHelpers (around : Surroundings) (goal : MVarId) (final : Environment)
+def auditWithHelpers (ctx : HoleContext) (goal : MVarId) (final : Environment)
     (start stop : Nat) : Elab.TermElabM Audit := withoutModifyingEnv <| withoutModifyingMCtx do
   let helpers := (← get).letRecsToLift.filter fun helper =>
     start ≤ startByte helper.ref && startByte helper.ref < stop
-  if helpers.isEmpty then return ← auditGoal around goal
+  if helpers.isEmpty then return ← auditGoal ctx goal
   let standIn ← mkFreshUserName `standIn
   addDecl <| .axiomDecl { name := standIn, levelParams := [`u], isUnsafe := false
                           type := .forallE `α (.sort (.param `u)) (.bvar 0) .default }
@@ -58,9 +58,9 @@ def auditWithHelpers (around : Surroundings) (goal : MVarId) (final : Environmen
     let isChecked := (final.toKernelEnv.find? helper.declName).any fun info =>
       (info matches .thmInfo _ | .defnInfo _) && !info.isUnsafe && !info.isPartial
     if !isChecked || debug.skipKernelTC.get (← getOptions) then
-      return .reject "termination" s!"the kernel has not accepted `{around.nameOf helper.declName}`"
-    let footing ← withEnv final (footingOf around (.const helper.declName []))
-    audit := audit ++ { ← footing.audit around with fault := footing.fault? }
-  return audit ++ (← auditGoal around goal (apart := [standIn]))
+      return .reject "termination" s!"the kernel has not accepted `{ctx.nameOf helper.declName}`"
+    let deps ← withEnv final (dependenciesOf ctx (.const helper.declName []))
+    audit := audit ++ { ← deps.audit ctx with fault := deps.fault? }
+  return audit ++ (← auditGoal ctx goal (apart := [standIn]))
 
 end Proofgrove

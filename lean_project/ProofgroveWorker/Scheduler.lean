@@ -10,7 +10,7 @@ namespace Proofgrove
 open Lean
 
 /-- Work under way, which the watchdog stops at `deadline` or when its request is cancelled. -/
-private structure Watch where
+private structure RunningJob where
   reply : Reply
   /-- The candidates of the request that wait for this work. -/
   indices : Array Nat
@@ -21,7 +21,7 @@ private structure Watch where
 structure Scheduler where
   private queue : Std.Mutex (Std.Queue (BaseIO Unit))
   private filled : Std.Condvar
-  private watches : Registry Watch
+  private running : Registry RunningJob
   private live : IO.Ref (Std.HashSet Nat)
 
 /-- How long stopped work may go on before the engine is told to restart the worker. -/
@@ -33,39 +33,39 @@ private def Scheduler.work (scheduler : Scheduler) : BaseIO Unit := do
       modifyGet fun queue => queue.dequeue?.getD (pure (), queue)
     job
 
-private def Scheduler.patrol (scheduler : Scheduler) : BaseIO Unit := do
+private def Scheduler.enforceLimits (scheduler : Scheduler) : BaseIO Unit := do
   repeat
     IO.sleep 20
     let now ← IO.monoMsNow
-    for (_, watch) in ← scheduler.watches.entries do
-      if let some stoppedAt ← watch.stoppedAt.get then
+    for (_, job) in ← scheduler.running.entries do
+      if let some stoppedAt ← job.stoppedAt.get then
         -- Lean's runtime can lose a write to a reference that another thread is reading.
-        watch.token.set
+        job.token.set
         if now > stoppedAt + graceMs then
-          watch.stoppedAt.set now
-          watch.reply.write "stuck" (toJson watch.indices)
-      else if now ≥ watch.deadline || !(← scheduler.live.get).contains watch.reply.id then
-        watch.stoppedAt.set now
-        watch.token.set
+          job.stoppedAt.set now
+          job.reply.write "stuck" (toJson job.indices)
+      else if now ≥ job.deadline || !(← scheduler.live.get).contains job.reply.id then
+        job.stoppedAt.set now
+        job.token.set
 
 def Scheduler.start (threads : Nat) : BaseIO Scheduler := do
   let scheduler : Scheduler := {
     queue := ← Std.Mutex.new .empty, filled := ← Std.Condvar.new
-    watches := ← Registry.new, live := ← IO.mkRef {} }
+    running := ← Registry.new, live := ← IO.mkRef {} }
   for _ in [0:threads] do
     discard <| BaseIO.asTask scheduler.work .dedicated
-  discard <| BaseIO.asTask scheduler.patrol .dedicated
+  discard <| BaseIO.asTask scheduler.enforceLimits .dedicated
   return scheduler
 
 def Scheduler.submit (scheduler : Scheduler) (job : BaseIO Unit) : BaseIO Unit := do
   scheduler.queue.atomically (modify (·.enqueue job))
   scheduler.filled.notifyOne
 
-def Scheduler.admit (scheduler : Scheduler) (request : Nat) : BaseIO Unit :=
+def Scheduler.openRequest (scheduler : Scheduler) (request : Nat) : BaseIO Unit :=
   scheduler.live.modify (·.insert request)
 
 /-- Ends a request, because it is answered or to cancel what is left of it. -/
-def Scheduler.dismiss (scheduler : Scheduler) (request : Nat) : BaseIO Unit :=
+def Scheduler.closeRequest (scheduler : Scheduler) (request : Nat) : BaseIO Unit :=
   scheduler.live.modify (·.erase request)
 
 /-- Runs `action` for at most `millis`. Work that was stopped gives a fault, whatever it returned. -/
@@ -73,11 +73,11 @@ def Scheduler.limited (scheduler : Scheduler) (reply : Reply) (indices : Array N
     (action : IO.CancelToken → IO α) : BaseIO (Except Fault α) := do
   let cancelled : Fault := { kind := "cancelled", message := "cancelled" }
   unless (← scheduler.live.get).contains reply.id do return .error cancelled
-  let watch : Watch := { reply, indices, deadline := (← IO.monoMsNow) + millis
-                         token := ← IO.CancelToken.new, stoppedAt := ← IO.mkRef none }
-  let result ← scheduler.watches.during watch fun _ => (action watch.token).toBaseIO
-  if let some stoppedAt ← watch.stoppedAt.get then
-    return .error <| if stoppedAt < watch.deadline then cancelled
+  let job : RunningJob := { reply, indices, deadline := (← IO.monoMsNow) + millis
+                            token := ← IO.CancelToken.new, stoppedAt := ← IO.mkRef none }
+  let result ← scheduler.running.during job fun _ => (action job.token).toBaseIO
+  if let some stoppedAt ← job.stoppedAt.get then
+    return .error <| if stoppedAt < job.deadline then cancelled
       else { kind := "timeout", message := "ran out of time" }
   return result.mapError fun error => { kind := "lean", message := toString error }
 

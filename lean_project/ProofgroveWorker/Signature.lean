@@ -1,5 +1,5 @@
 import ProofgroveWorker.Erasure
-import ProofgroveWorker.Trust
+import ProofgroveWorker.Audit
 
 /-! Compares all that a command declares, without and with a fill. Only proofs may differ. -/
 
@@ -67,7 +67,7 @@ def signatureFault? (original edited : Declared) (keepsValues : Bool) :
   return none
 
 /-- What the declarations rest on only with the fill. `isFill` tells the places in the fill. -/
-def auditAdditions (around : Surroundings) (original edited : Declared) (isFill : Place → Bool) :
+def auditAdditions (ctx : HoleContext) (original edited : Declared) (isFill : Place → Bool) :
     MetaM Audit := do
   let (old, new) := (termsOf original.added, termsOf edited.added)
   let places := (sorriesIn new).map placeOfSorry?
@@ -77,7 +77,7 @@ def auditAdditions (around : Surroundings) (original edited : Declared) (isFill 
   if (axioms original).size < (axioms edited).size then
     return .reject "axiom" "the proof adds an axiom"
   let known := old.getUsedConstantsAsSet
-  auditCited around <| new.getUsedConstants.filter fun name =>
-    !known.contains name && name != ``sorryAx && around.above.env.contains name
+  auditCited ctx <| new.getUsedConstants.filter fun name =>
+    !known.contains name && name != ``sorryAx && ctx.preceding.env.contains name
 
 end Proofgrove

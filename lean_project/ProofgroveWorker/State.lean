@@ -1,4 +1,4 @@
-import ProofgroveWorker.Above
+import ProofgroveWorker.Preceding
 import ProofgroveWorker.Names
 
 /-! A proof state that can be kept, and resumed on any thread. -/
@@ -7,16 +7,16 @@ namespace Proofgrove
 open Lean Elab Tactic
 
 /-- What surrounds a hole. All states that descend from the hole share it. -/
-structure Surroundings where
+structure HoleContext where
   coreContext : Core.Context
   metaContext : Meta.Context
   termContext : Term.Context
-  above : Above
+  preceding : Preceding
 
-def Surroundings.nameOf (around : Surroundings) : Name → String := userName around.above.env
+def HoleContext.nameOf (ctx : HoleContext) : Name → String := userName ctx.preceding.env
 
 structure ProofState where
-  surroundings : Surroundings
+  holeContext : HoleContext
   coreState : Core.State
   metaState : Meta.State
   termState : Term.State
@@ -24,16 +24,16 @@ structure ProofState where
   /-- The goals that the steps leading here set out to prove. -/
   roots : List MVarId
 
-def ProofState.capture (above : Above) (goals : List MVarId) : TacticM ProofState := do
-  let surroundings := {
+def ProofState.capture (preceding : Preceding) (goals : List MVarId) : TacticM ProofState := do
+  let holeContext := {
     coreContext := ← readThe Core.Context
     metaContext := ← readThe Meta.Context
     termContext := { ← readThe Term.Context with
       tacSnap? := none, errToSorry := false, macroStack := [] }
-    above }
+    preceding }
   let coreState := { ← getThe Core.State with
     messages := {}, traceState := {}, snapshotTasks := #[], infoState := { enabled := false } }
-  return { surroundings, coreState, goals, roots := goals
+  return { holeContext, coreState, goals, roots := goals
            metaState := ← getThe Meta.State, termState := ← getThe Term.State }
 
 /--
@@ -42,12 +42,12 @@ cancellation for one, becomes an `IO` error.
 -/
 def ProofState.resume (state : ProofState) (action : TacticM α)
     (adapt : Core.Context → Core.Context := id) : IO (α × ProofState) := do
-  let around := state.surroundings
-  let context := adapt { around.coreContext with
+  let ctx := state.holeContext
+  let context := adapt { ctx.coreContext with
     cancelTk? := none, suppressElabErrors := false, currRecDepth := 0 }
   let term := action { elaborator := .anonymous, recover := false } |>.run { goals := state.goals }
   let ((((value, tactic), termState), metaState), coreState) ←
-    (term.run around.termContext state.termState |>.run around.metaContext state.metaState).toIO
+    (term.run ctx.termContext state.termState |>.run ctx.metaContext state.metaState).toIO
       context state.coreState
   return (value, { state with
     coreState := { coreState with messages := {} }, metaState, termState, goals := tactic.goals })

@@ -1,6 +1,6 @@
-import ProofgroveWorker.Complaint
-import ProofgroveWorker.Trust
-import ProofgroveWorker.Vetting
+import ProofgroveWorker.TacticError
+import ProofgroveWorker.Audit
+import ProofgroveWorker.ForbiddenSyntax
 
 /-! Runs one tactic from a state. -/
 
@@ -32,7 +32,7 @@ private def suggestionsOf (tactic : Syntax) : CoreM (Array Suggestion) := do
       return some { start := .ofByte map (startByte search), stop := .ofByte map (stopByte search)
                     message := ← message.data.toString }
 
-private def advance (around : Surroundings) (tactic : Syntax) (withGoals : Bool) :
+private def advance (ctx : HoleContext) (tactic : Syntax) (withGoals : Bool) :
     TacticM (Except Fault Progress) := do
   let before ← getGoals
   let refusal ← IO.mkRef none
@@ -40,21 +40,21 @@ private def advance (around : Surroundings) (tactic : Syntax) (withGoals : Bool)
     (do evalTactic tactic; Term.synthesizeSyntheticMVarsNoPostponing; pure none) (pure ∘ some)
   if let some fault ← refusal.get then return .error fault
   withCurrHeartbeats do
-    if let some fault ← complaint? thrown? withGoals then return .error fault
+    if let some fault ← tacticError? thrown? withGoals then return .error fault
     -- A tactic can empty the goal list by admitting goals, with no message at all.
     let terms ← before.toArray.mapM (instantiateMVars <| .mvar ·)
-    let footing ← footingOf around (mkAppN (.sort 0) terms) (settle := false)
-    if let some fault := footing.fault? then
+    let deps ← dependenciesOf ctx (mkAppN (.sort 0) terms) (settle := false)
+    if let some fault := deps.fault? then
       return .error { fault with place := Place.ofByte (← getFileMap) (startByte tactic) }
     let goals ← (← getUnsolvedGoals).toArray.mapM (showGoal ·)
-    return .ok { goals, depends := footing.dependsOn around }
+    return .ok { goals, depends := deps.dependsOn ctx }
 
 /-- `heartbeats` is in Lean's internal unit, a thousandth of the unit of `maxHeartbeats`. -/
 def ProofState.step (state : ProofState) (map : FileMap) (tactic : Syntax) (heartbeats : Nat)
     (withGoals : Bool) (token : IO.CancelToken) :
     IO ((Except Fault Progress × Array Suggestion) × ProofState) :=
   let run : TacticM _ := withOptions (maxHeartbeats.set · (heartbeats / 1000 + 1)) do
-    return (← advance state.surroundings tactic withGoals, ← suggestionsOf tactic)
+    return (← advance state.holeContext tactic withGoals, ← suggestionsOf tactic)
   state.resume run fun context =>
     { context with fileMap := map, ref := tactic, cancelTk? := token, maxHeartbeats := max heartbeats 1 }
 

@@ -1,6 +1,6 @@
 import ProofgroveWorker.Document
 import ProofgroveWorker.Sorries
-import ProofgroveWorker.Vetting
+import ProofgroveWorker.ForbiddenSyntax
 
 /-! The sorries that are no token: those that a macro, `stop`, `apply?` or `sorryAx` leaves. -/
 
@@ -24,7 +24,7 @@ private def FileCommand.suspect? (command : FileCommand) : Option Syntax :=
   (value.filter (stopByte · == stopByte command.parsed.stx) |>.getD command.parsed.stx).find?
     (mayAdmit command.result.after.env)
 
-private def FileCommand.unseen (command : FileCommand) (map : FileMap) : BaseIO (Array Place) := do
+private def FileCommand.hiddenSorries (command : FileCommand) (map : FileMap) : BaseIO (Array Place) := do
   let suspect? := command.suspect?
   if command.deferred.isSome && suspect?.isNone then return #[]
   let result ← command.deferred.elim (pure command.result) (Task.get <$> ·.start)
@@ -43,7 +43,7 @@ private def FileCommand.unseen (command : FileCommand) (map : FileMap) : BaseIO 
     let byte := place.toByte map
     command.before.byte ≤ byte && byte < command.parsed.stop && command.tokens.all (·.start != byte)
 
-def Document.unseenSorries (document : Document) : BaseIO (Array Place) :=
-  document.commands.flatMapM (·.unseen document.input.fileMap)
+def Document.hiddenSorries (document : Document) : BaseIO (Array Place) :=
+  document.commands.flatMapM (·.hiddenSorries document.input.fileMap)
 
 end Proofgrove

@@ -7,7 +7,7 @@ namespace Proofgrove
 open Lean Elab Meta Tactic
 
 /-- One occasion on which a token closed a goal. -/
-structure Visit where
+structure SorryGoal where
   start : Nat
   state : ProofState
   /-- Whether other goals were waiting behind that one. -/
@@ -28,14 +28,14 @@ def leaveMark (number : Nat) : CoreM Unit :=
 def Elaborated.hasMark (result : Elaborated) (number : Nat) : Bool :=
   result.log.get.toArray.any fun message => message.caption == markCaption && message.pos.line == number
 
-private def recordVisits (above : Above) (rejected : Array String) (visits : IO.Ref (Array Visit)) :
-    Watcher := fun stx wrapped => do
+private def recordSorryGoals (preceding : Preceding) (rejected : Array String) (sorryGoals : IO.Ref (Array SorryGoal)) :
+    ProbeHandler := fun stx wrapped => do
   if let goal :: others ← getUnsolvedGoals then
     if ← pure (!rejected.isEmpty) <&&> (rejected.contains <$> showGoal goal) then
       throwError "this measure does not decrease"
-    let state ← ProofState.capture (← above.withSorriesOf [goal]) [goal]
-    leaveMark (← visits.get).size
-    visits.modify (·.push { start := startByte stx, state, crowded := !others.isEmpty })
+    let state ← ProofState.capture (← preceding.withSorriesOf [goal]) [goal]
+    leaveMark (← sorryGoals.get).size
+    sorryGoals.modify (·.push { start := startByte stx, state, crowded := !others.isEmpty })
   wrapped
 
 private partial def contextsIn : InfoTree → Array MetavarContext
@@ -44,35 +44,35 @@ private partial def contextsIn : InfoTree → Array MetavarContext
   | .node _ children => children.toArray.flatMap contextsIn
   | .hole _ => #[]
 
-private def Visit.unknowns (visit : Visit) : BaseIO (Array MVarId) := do
-  let found ← (visit.state.query do (← getMainGoal).getMVarDependencies).toBaseIO
+private def SorryGoal.unknowns (sorryGoal : SorryGoal) : BaseIO (Array MVarId) := do
+  let found ← (sorryGoal.state.query do (← getMainGoal).getMVarDependencies).toBaseIO
   return found.toOption.elim #[] (·.toArray)
 
 /-- Gives the unknowns their final values. The rest are closed to unification. -/
-private def Visit.pin (visit : Visit) (contexts : Array MetavarContext) : BaseIO Visit := do
-  let unknowns ← visit.unknowns
-  let later := contexts.filter fun context => visit.state.goals.all context.eAssignment.contains
-  let final := later.foldl (init := visit.state.metaState.mctx) fun latest context =>
+private def SorryGoal.pin (sorryGoal : SorryGoal) (contexts : Array MetavarContext) : BaseIO SorryGoal := do
+  let unknowns ← sorryGoal.unknowns
+  let later := contexts.filter fun context => sorryGoal.state.goals.all context.eAssignment.contains
+  let final := later.foldl (init := sorryGoal.state.metaState.mctx) fun latest context =>
     if latest.mvarCounter ≤ context.mvarCounter then context else latest
-  let pinning := visit.state.resume <| unknowns.foldlM (init := false) fun isPinned id => id.withContext do
+  let pinning := sorryGoal.state.resume <| unknowns.foldlM (init := false) fun isPinned id => id.withContext do
     let value := (instantiateMVarsCore final (.mvar id)).1
     let isSettled ← pure (!value.hasExprMVar && !value.hasSorry) <&&> (not <$> isProof (.mvar id))
       <&&> withAssignableSyntheticOpaque (isDefEqGuarded (.mvar id) value)
     id.setKind .syntheticOpaque
     return isPinned || isSettled
-  return (← pinning.toBaseIO).toOption.elim visit fun (isPinned, state) => { visit with state, isPinned }
+  return (← pinning.toBaseIO).toOption.elim sorryGoal fun (isPinned, state) => { sorryGoal with state, isPinned }
 
 /-- The tokens fail on the goals in `rejected`, which makes Lean guess another measure. -/
-def visitTokens (input : Parser.InputContext) (before : Checkpoint) (parsed : Parsed) (above : Above)
-    (rejected : Array String := #[]) : BaseIO (Elaborated × Array Visit) := do
-  let run (detail : Detail) : BaseIO (Elaborated × Array Visit) := do
-    let visits ← IO.mkRef #[]
-    let result ← watching (recordVisits above rejected visits) fun id =>
+def collectSorryGoals (input : Parser.InputContext) (before : Checkpoint) (parsed : Parsed) (preceding : Preceding)
+    (rejected : Array String := #[]) : BaseIO (Elaborated × Array SorryGoal) := do
+  let run (detail : Detail) : BaseIO (Elaborated × Array SorryGoal) := do
+    let sorryGoals ← IO.mkRef #[]
+    let result ← withProbeHandler (recordSorryGoals preceding rejected sorryGoals) fun id =>
       before.elaborate input { parsed with stx := probeTokens id parsed.stx } (async := false) detail
-    return (result, (← visits.get).mapIdx fun number visit => { visit with isKept := result.hasMark number })
-  let (result, visits) ← run .plain
-  if ← visits.allM (Array.isEmpty <$> ·.unknowns) then return (result, visits)
-  let (detailed, visits) ← run .trees
-  return (result, ← visits.mapM (·.pin (detailed.trees.flatMap contextsIn)))
+    return (result, (← sorryGoals.get).mapIdx fun number sorryGoal => { sorryGoal with isKept := result.hasMark number })
+  let (result, sorryGoals) ← run .plain
+  if ← sorryGoals.allM (Array.isEmpty <$> ·.unknowns) then return (result, sorryGoals)
+  let (detailed, sorryGoals) ← run .trees
+  return (result, ← sorryGoals.mapM (·.pin (detailed.trees.flatMap contextsIn)))
 
 end Proofgrove

@@ -8,7 +8,7 @@ open Lean Meta
 /-- Axioms that stand for an unchecked claim, so that citing one is no proof of anything. -/
 private def bypassAxioms : List Name := [`Lean.ofReduceBool, `Lean.ofReduceNat, `Lean.trustCompiler]
 
-structure Footing where
+structure Dependencies where
   /-- Those in the term, and in the bodies of the command's own constants that it uses. -/
   sorries : Array Expr := #[]
   /-- The lines of other sorries there, which the hole's goals mention. -/
@@ -18,9 +18,9 @@ structure Footing where
   depends : Array Name := #[]
 
 /-- Looks through the constants that the hole's command made, and asks Lean about the others. -/
-def footingOf (around : Surroundings) (term : Expr) (settle := true) : MetaM Footing := do
+def dependenciesOf (ctx : HoleContext) (term : Expr) (settle := true) : MetaM Dependencies := do
   let env := (← getEnv).setExporting false
-  let mut footing : Footing := {}
+  let mut deps : Dependencies := {}
   let mut seen : NameSet := {}
   let mut pending := #[term]
   while let some next := pending.back? do
@@ -28,30 +28,30 @@ def footingOf (around : Surroundings) (term : Expr) (settle := true) : MetaM Foo
     for name in next.getUsedConstants do
       if name == ``sorryAx then
         let (given, own) := (sorriesIn next).partition fun e =>
-          (labelOfSorry? e).any around.above.givenSorries.contains
-        footing := { footing with
-          sorries := footing.sorries ++ own
-          givenLines := footing.givenLines ++ (given.filterMap placeOfSorry?).toList.map (·.line) }
+          (labelOfSorry? e).any ctx.preceding.givenSorries.contains
+        deps := { deps with
+          sorries := deps.sorries ++ own
+          givenLines := deps.givenLines ++ (given.filterMap placeOfSorry?).toList.map (·.line) }
       else if !seen.contains name then
         seen := seen.insert name
         if bypassAxioms.contains name then
-          footing := { footing with newAxioms := footing.newAxioms.push name }
-        else if around.above.env.contains name then
-          if ← around.above.restsOn .unproved name settle then
-            footing := { footing with depends := footing.depends.push name }
+          deps := { deps with newAxioms := deps.newAxioms.push name }
+        else if ctx.preceding.env.contains name then
+          if ← ctx.preceding.restsOn .unproved name settle then
+            deps := { deps with depends := deps.depends.push name }
         else match env.find? name with
           | none | some (.axiomInfo _) =>
-            footing := { footing with newAxioms := footing.newAxioms.push name }
+            deps := { deps with newAxioms := deps.newAxioms.push name }
           | some info => pending := pending.push ((info.value? (allowOpaque := true)).getD info.type)
-  return footing
+  return deps
 
-def Footing.dependsOn (footing : Footing) (around : Surroundings) : Array String :=
-  footing.depends.map around.nameOf ++ footing.givenLines.eraseDups.map (s!"the sorry on line {·}")
+def Dependencies.dependsOn (deps : Dependencies) (ctx : HoleContext) : Array String :=
+  deps.depends.map ctx.nameOf ++ deps.givenLines.eraseDups.map (s!"the sorry on line {·}")
 
-def Footing.fault? (footing : Footing) : Option Fault :=
-  if !footing.sorries.isEmpty then
+def Dependencies.fault? (deps : Dependencies) : Option Fault :=
+  if !deps.sorries.isEmpty then
     some { kind := "sorry", message := "the proof contains `sorry`" }
-  else footing.newAxioms[0]?.map fun name =>
+  else deps.newAxioms[0]?.map fun name =>
     { kind := "axiom", message := s!"the proof rests on the new axiom `{(privateToUserName name).eraseMacroScopes}`" }
 
 /-- What the gate needs to know of a finished proof. -/
@@ -69,25 +69,25 @@ instance : Append Audit where
                   depends := a.depends ++ b.depends.filter (!a.depends.contains ·)
                   failed := a.failed ++ b.failed.filter (!a.failed.contains ·) }
 
-def auditCited (around : Surroundings) (names : Array Name) : CoreM Audit := do
-  let unproved ← names.filterM (around.above.restsOn .unproved ·)
-  let failed ← unproved.filterM (around.above.restsOn .failed ·)
-  return { depends := unproved.map around.nameOf, failed := failed.map around.nameOf }
+def auditCited (ctx : HoleContext) (names : Array Name) : CoreM Audit := do
+  let unproved ← names.filterM (ctx.preceding.restsOn .unproved ·)
+  let failed ← unproved.filterM (ctx.preceding.restsOn .failed ·)
+  return { depends := unproved.map ctx.nameOf, failed := failed.map ctx.nameOf }
 
-def Footing.audit (footing : Footing) (around : Surroundings) : CoreM Audit :=
-  return { ← auditCited around footing.depends with depends := footing.dependsOn around }
+def Dependencies.audit (deps : Dependencies) (ctx : HoleContext) : CoreM Audit :=
+  return { ← auditCited ctx deps.depends with depends := deps.dependsOn ctx }
 
 /--
 Judges the term assigned to `goal` on its own, with its hypotheses given. The kernel sees it here
 even if an error elsewhere keeps the declaration from the kernel, or the file turned the kernel off.
 The axioms in `apart` stand for parts of the term that are judged by themselves.
 -/
-def auditGoal (around : Surroundings) (goal : MVarId) (apart : List Name := []) :
+def auditGoal (ctx : HoleContext) (goal : MVarId) (apart : List Name := []) :
     MetaM Audit := goal.withContext do
   let term ← instantiateMVars (.mvar goal)
-  let footing ← footingOf around term
-  let footing := { footing with newAxioms := footing.newAxioms.filter (!apart.contains ·) }
-  if let some fault := footing.fault? then return { fault }
+  let deps ← dependenciesOf ctx term
+  let deps := { deps with newAxioms := deps.newAxioms.filter (!apart.contains ·) }
+  if let some fault := deps.fault? then return { fault }
   let mentioned ← goal.getMVarDependencies
   unless (← getMVars term).all mentioned.contains do
     return .reject "goals" "the proof leaves a metavariable unassigned"
@@ -97,6 +97,6 @@ def auditGoal (around : Surroundings) (goal : MVarId) (apart : List Name := []) 
       name := mkPrivateName (← getEnv) `_proofgrove_fill, levelParams := closed.levelParams.toList
       type := closed.type, value := closed.value }
   catch error => return .reject "lean" (← error.toMessageData.toString)
-  footing.audit around
+  deps.audit ctx
 
 end Proofgrove

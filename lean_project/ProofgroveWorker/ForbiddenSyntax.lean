@@ -61,7 +61,7 @@ private partial def findRefusal? (stx : Syntax) (expanded : List Name) :
     let some expansion ← observing? (liftMacroM (expand stx)) | return none
     return (← findRefusal? expansion (stx.getKind :: expanded)).map (stx, ·.2)
 
-def vet (map : FileMap) (stx : Syntax) : TermElabM (Option Fault) :=
+def forbiddenSyntax? (map : FileMap) (stx : Syntax) : TermElabM (Option Fault) :=
   return (← findRefusal? stx []).map fun (node, message) =>
     { kind := "refused", message, place := Place.ofByte map (startByte node) }
 

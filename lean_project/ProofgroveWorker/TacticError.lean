@@ -21,7 +21,7 @@ private partial def abridge (withGoals : Bool) : MessageData → MessageData
   | other => other
 
 /-- The first error that was logged, or else the one that was thrown. -/
-def complaint? (thrown? : Option Exception) (withGoals : Bool) : CoreM (Option Fault) := do
+def tacticError? (thrown? : Option Exception) (withGoals : Bool) : CoreM (Option Fault) := do
   let fault (message : MessageData) (place : Place) : CoreM Fault :=
     return { kind := "lean", message := ← (abridge withGoals message).toString, place }
   if let some message := (← Core.getMessageLog).toArray.find? (·.severity == .error) then

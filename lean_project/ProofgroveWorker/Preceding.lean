@@ -37,28 +37,28 @@ private def Deferred.env? (deferred : Deferred) (wait : Bool) : CoreM (Option En
   return task.get.after.env.setExporting false
 
 /-- What a constant can rest on. -/
-inductive Flaw where
+inductive Defect where
   /-- A sorry, a failed proof or an axiom that is not allowed. -/
   | unproved
   /-- Of those, only a failed proof. -/
   | failed
   deriving BEq, Hashable
 
-structure Above where
+structure Preceding where
   /-- The environment before the hole's command. Constants outside it belong to that command. -/
   env : Environment
   /-- In file order. -/
   private deferred : Array Deferred
   /-- All the commands as one, for a constant that copies a deferred proof, as `to_additive` does. -/
   private whole : Deferred
-  private flawed : IO.Ref (Std.HashMap (Flaw × Name) Bool)
+  private defects : IO.Ref (Std.HashMap (Defect × Name) Bool)
   /-- Proved, unless a proof that has not been elaborated says otherwise. -/
   private presumed : IO.Ref NameSet
   /-- The labels of the sorries that the hole's goals mention. -/
   givenSorries : Array Expr := #[]
 
-def Above.new (deferred : Array Deferred) (whole : Deferred) : BaseIO Above :=
-  return { env := whole.after, deferred, whole, flawed := ← IO.mkRef {}, presumed := ← IO.mkRef {} }
+def Preceding.new (deferred : Array Deferred) (whole : Deferred) : BaseIO Preceding :=
+  return { env := whole.after, deferred, whole, defects := ← IO.mkRef {}, presumed := ← IO.mkRef {} }
 
 /-- The target, and the types and values of the hypotheses, as one term to search. -/
 def termsOfGoal (goal : MVarId) : MetaM Expr := do
@@ -66,22 +66,22 @@ def termsOfGoal (goal : MVarId) : MetaM Expr := do
   instantiateMVars <| declaration.lctx.foldl (init := declaration.type) fun terms local_ =>
     if local_.isAuxDecl then terms else mkAppN terms (#[local_.type] ++ local_.value?.toArray)
 
-def Above.withSorriesOf (above : Above) (goals : List MVarId) : MetaM Above := do
+def Preceding.withSorriesOf (preceding : Preceding) (goals : List MVarId) : MetaM Preceding := do
   let sorries ← goals.toArray.flatMapM fun goal => sorriesIn <$> termsOfGoal goal
-  return { above with givenSorries := sorries.filterMap labelOfSorry? }
+  return { preceding with givenSorries := sorries.filterMap labelOfSorry? }
 
 /-- The number of the deferred command that declares `name`. -/
-private def Above.owner? (above : Above) (name : Name) : Option Nat := Id.run do
-  if (above.env.getModuleIdxFor? name).isSome then return none
-  let mut (low, high) := (0, above.deferred.size)
+private def Preceding.owner? (preceding : Preceding) (name : Name) : Option Nat := Id.run do
+  if (preceding.env.getModuleIdxFor? name).isSome then return none
+  let mut (low, high) := (0, preceding.deferred.size)
   while low < high do
     let middle := (low + high) / 2
-    if above.deferred[middle]?.any (·.after.contains name) then high := middle else low := middle + 1
-  return if above.deferred[low]?.any (!·.before.contains name) then some low else none
+    if preceding.deferred[middle]?.any (·.after.contains name) then high := middle else low := middle + 1
+  return if preceding.deferred[low]?.any (!·.before.contains name) then some low else none
 
 /-- The number after the last command's stands for `whole`. -/
-private def Above.version (above : Above) (number : Nat) : Deferred :=
-  above.deferred[number]?.getD above.whole
+private def Preceding.version (preceding : Preceding) (number : Nat) : Deferred :=
+  preceding.deferred[number]?.getD preceding.whole
 
 /-- The `sorry` for a proof that was left out has no label, unlike one that a user wrote. -/
 private def lacksProof (info : ConstantInfo) : Bool :=
@@ -89,48 +89,48 @@ private def lacksProof (info : ConstantInfo) : Bool :=
     value.hasNonSyntheticSorry && (value.find? (Meta.isLabeledSorry? · |>.isSome)).isNone
 
 /--
-Whether a constant rests on the flaw. Unless asked to `settle` it, this takes a proof that has not
+Whether a constant rests on the defect. Unless asked to `settle` it, this takes a proof that has not
 been elaborated to be sound.
 -/
-def Above.restsOn (above : Above) (flaw : Flaw) (root : Name) (settle := true) : CoreM Bool := do
-  if !settle && (← above.presumed.get).contains root then
-    return (← above.flawed.get).getD (flaw, root) false
+def Preceding.restsOn (preceding : Preceding) (defect : Defect) (root : Name) (settle := true) : CoreM Bool := do
+  if !settle && (← preceding.presumed.get).contains root then
+    return (← preceding.defects.get).getD (defect, root) false
   -- An auxiliary name can mean another constant once the proofs are in, so each goes with the
-  -- number of the version that declares it, or with none if it is meant as in `above.env`.
-  let mut pending : Array (Name × Option Nat × Environment) := #[(root, none, above.env)]
+  -- number of the version that declares it, or with none if it is meant as in `preceding.env`.
+  let mut pending : Array (Name × Option Nat × Environment) := #[(root, none, preceding.env)]
   let mut seen : Std.HashSet (Name × Option Nat) := {(root, none)}
-  let condemn : CoreM Bool := do above.flawed.modify (·.insert (flaw, root) true); return true
+  let recordDefect : CoreM Bool := do preceding.defects.modify (·.insert (defect, root) true); return true
   while let some (name, home, env) := pending.back? do
     pending := pending.pop
-    if let (none, some known) := (home, (← above.flawed.get)[(flaw, name)]?) then
-      if known then return ← condemn else continue
-    if (above.env.getModuleIdxFor? name).isSome then
-      if flaw == .failed then continue
+    if let (none, some known) := (home, (← preceding.defects.get)[(defect, name)]?) then
+      if known then return ← recordDefect else continue
+    if (preceding.env.getModuleIdxFor? name).isSome then
+      if defect == .failed then continue
       let unproved ← restsOnOtherAxiom name
-      above.flawed.modify (·.insert (flaw, name) unproved)
-      if unproved then return ← condemn else continue
+      preceding.defects.modify (·.insert (defect, name) unproved)
+      if unproved then return ← recordDefect else continue
     -- The elaborator's copy of a theorem does not show that the kernel rejected it.
-    let some info := env.toKernelEnv.find? name | return ← condemn
-    if home != some above.deferred.size && lacksProof info then
-      let number := ((above.owner? name).filter fun _ => home.isNone).getD above.deferred.size
-      let some real ← (above.version number).env? settle | continue
-      unless (real.toKernelEnv.find? name).any (·.type == info.type) do return ← condemn
+    let some info := env.toKernelEnv.find? name | return ← recordDefect
+    if home != some preceding.deferred.size && lacksProof info then
+      let number := ((preceding.owner? name).filter fun _ => home.isNone).getD preceding.deferred.size
+      let some real ← (preceding.version number).env? settle | continue
+      unless (real.toKernelEnv.find? name).any (·.type == info.type) do return ← recordDefect
       pending := pending.push (name, number, real)
       continue
     if info matches .axiomInfo _ && !allowedAxioms.contains name then
-      if flaw == .unproved || !(env.find? name matches some (.axiomInfo _)) then return ← condemn
-    if (termsOf #[info]).hasSyntheticSorry then return ← condemn
+      if defect == .unproved || !(env.find? name matches some (.axiomInfo _)) then return ← recordDefect
+    if (termsOf #[info]).hasSyntheticSorry then return ← recordDefect
     for used in info.getUsedConstantsAsSet do
-      let home := home.filter fun number => !(above.version number).before.contains used
+      let home := home.filter fun number => !(preceding.version number).before.contains used
       unless seen.contains (used, home) do
         seen := seen.insert (used, home)
-        pending := pending.push (used, home, if home.isSome then env else above.env)
+        pending := pending.push (used, home, if home.isSome then env else preceding.env)
         if settle && home.isNone then
-          (above.owner? used).forM fun number => discard (above.version number).start
+          (preceding.owner? used).forM fun number => discard (preceding.version number).start
   if settle then
     for (name, home) in seen do
-      if home.isNone then above.flawed.modify (·.insert (flaw, name) false)
-  else above.presumed.modify (·.insert root)
+      if home.isNone then preceding.defects.modify (·.insert (defect, name) false)
+  else preceding.presumed.modify (·.insert root)
   return false
 
 end Proofgrove
