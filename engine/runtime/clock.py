@@ -1,11 +1,10 @@
 """The time that a search has used."""
 
-import asyncio
-import contextlib
 import time
 from collections.abc import Callable
 
 from proofgrove.engine.runtime.notifier import Notifier
+from proofgrove.engine.runtime.tasks import move_on_after
 
 
 class Clock:
@@ -37,6 +36,10 @@ class Clock:
         self._limit = seconds
         self._changed.notify()
 
+    def shorten(self, seconds: float) -> None:
+        """Leaves at most this much time."""
+        self.limit = min(self._limit, self.elapsed + seconds)
+
     @property
     def remaining(self) -> float:
         return max(self._limit - self.elapsed, 0.0)
@@ -49,6 +52,5 @@ class Clock:
 
     async def _wait(self, target: Callable[[], float]) -> None:
         while (left := target() - self.elapsed) > 0:
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(None if self._since is None else left):
-                    await self._changed.wait()
+            async with move_on_after(None if self._since is None else left):
+                await self._changed.wait()

@@ -15,6 +15,14 @@ async def task_group() -> AsyncIterator[asyncio.TaskGroup]:
         raise errors.exceptions[0] from None
 
 
+@contextlib.asynccontextmanager
+async def move_on_after(seconds: float | None) -> AsyncIterator[None]:
+    """Cancels the block once, so that its cleanup can still wait. anyio's cancels every wait."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            yield
+
+
 async def race(*runners: Coroutine[None, None, object]) -> None:
     """Returns when the first has finished and the others have been cancelled."""
     async with task_group() as group:

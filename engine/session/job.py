@@ -1,44 +1,35 @@
 """The work on one hole, from its goal to its outcome, and the ways to steer it."""
 
-import asyncio
-import contextlib
 from dataclasses import replace
 
 from proofgrove.engine import events
-from proofgrove.engine.builtin.refuter import Refutation, refute
+from proofgrove.engine.builtin.refuter import Refutation
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.protocol import Fault
-from proofgrove.engine.model.pool import ModelPool, main_choice, timeout_of
-from proofgrove.engine.model.redaction import Redactor
+from proofgrove.engine.model.pool import ModelPool, timeout_of
 from proofgrove.engine.proof import gate
 from proofgrove.engine.proof.amending import judge_amended
 from proofgrove.engine.proof.outcome import Outcome
 from proofgrove.engine.proof.remembered import recall, remember
-from proofgrove.engine.proof.tidy import Tidier, close_arms, wrap
 from proofgrove.engine.recording.trace import TraceWriter
 from proofgrove.engine.runtime.clock import Clock
-from proofgrove.engine.runtime.failures import surviving
 from proofgrove.engine.runtime.notifier import Notifier
-from proofgrove.engine.runtime.tasks import race, task_group
+from proofgrove.engine.runtime.tasks import move_on_after, race, task_group
 from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.move import Attempt, Move
-from proofgrove.engine.search.skeleton import skeleton_of
 from proofgrove.engine.search.stepper import Stepper
 from proofgrove.engine.session.document import Document
+from proofgrove.engine.session.finishing import GRACE_SECONDS, best_skeleton, tidied
+from proofgrove.engine.session.publisher import Publisher
+from proofgrove.engine.session.stopping import (
+    find_refutation,
+    until_gate_bars_all,
+    until_proved,
+    why_open,
+)
 from proofgrove.engine.session.strategies import Strategy
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.layout import clean
-
-_HEAD_START = 0.5
-"""Seconds that the search has to itself before the goal's negation is tried too."""
-_OUTRIGHT_SHARE = 0.2
-"""The share of the timeout spent on an outright proof once a conditional one is known."""
-_OUTRIGHT_SECONDS = 10.0
-_OBJECTION_SECONDS = 5.0
-"""For finding other proofs, once a sound one has broken the text around the hole."""
-_TIDY_SECONDS = 4.0
-_AFTERWORD_SECONDS = 0.8
-"""For a last check after the time has run out."""
 
 
 class Job:
@@ -59,8 +50,7 @@ class Job:
         self.stepper = Stepper(self.clock)
         self.trace = TraceWriter() if settings.trace else None
         self._worker = document.worker
-        self._listener = listener
-        self._redactor = Redactor()
+        self._publisher = Publisher(self.clock, self.trace, listener)
         self._refutation: Refutation | None = None
         self._reconfigured = Notifier()
         self._began = 0.0
@@ -94,7 +84,7 @@ class Job:
             await self._seek()
             outcome = self._outcome()
             if outcome.status == "open":
-                outcome = replace(outcome, skeleton=await self._skeleton())
+                outcome = replace(outcome, skeleton=await best_skeleton(self.expander, self.hole))
         finally:
             self.stepper.resume()
             self.clock.stop()
@@ -106,7 +96,7 @@ class Job:
     def reconfigure(self, settings: Settings) -> None:
         """Switches the search, the model or the budget. The tree stays."""
         self.settings = settings.but()
-        self._redactor.add_settings(settings)
+        self._publisher.redactor.add_settings(settings)
         self.clock.limit = self._began + timeout_of(settings)
         self._emit(events.SearchSet(settings.search, self.clock.limit))
         self._reconfigured.notify()
@@ -118,58 +108,28 @@ class Job:
         return attempt
 
     async def _seek(self) -> None:
-        collector, remembers = self.expander.collector, self.settings.remember
+        expander, clock = self.expander, self.clock
+        collector, remembers = expander.collector, self.settings.remember
         remembered = recall(self.hole) if remembers else None
         if remembered and await collector.submit(remembered) and collector.is_done:
             return
-        await race(self._exhaust(), self._await_proof(), self._heed_gate(), self.clock.run_out())
+        endings = until_proved(expander, clock), until_gate_bars_all(expander, clock)
+        await race(self._exhaust(), *endings, clock.run_out())
         if not self.is_settled:
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(self.clock.remaining + _AFTERWORD_SECONDS):
-                    await collector.catch_up()
+            async with move_on_after(clock.remaining + GRACE_SECONDS):
+                await collector.catch_up()
         if collector.best and not self._refutation:
-            collector.best = await self._tidied(collector.best)
+            collector.best = await tidied(expander, self.hole, collector.best, clock)
             if remembers:
                 remember(self.hole, collector.best.script)
 
     def _emit(self, event: events.AnyEvent) -> None:
-        event.time = self.clock.elapsed
         if isinstance(event, events.ProofFound) and self.settings.remember:
             remember(self.hole, event.script)
-        event = self._redactor.event(event)
-        if self.trace:
-            self.trace.add(event)
-        if self._listener:
-            self._listener(event)
+        self._publisher.emit(event)
 
     async def _judge(self, script: str) -> gate.Fill | Fault:
         return await judge_amended(self._worker, self.hole, script, self.clock.limit)
-
-    async def _tidied(self, fill: gate.Fill) -> gate.Fill:
-        """The fill stays as it is unless the gate accepts a tidier one that rests on no more."""
-        worker, state = self._worker, self.expander.root.state
-        tidier = Tidier(worker, state, fill.script, frozenset(fill.depends_on))
-        seconds = min(self.clock.remaining + 1, _TIDY_SECONDS)
-        with surviving("Tidying", self._emit):
-            await tidier.run(seconds, prefers_rfl=self.hole.report.mode == "term")
-        script = wrap(tidier.script, self.hole.spot.margin)
-        if script != fill.script:
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(self.clock.remaining + _AFTERWORD_SECONDS):
-                    verdict = await self._judge(script)
-                if isinstance(verdict, gate.Fill) and {*verdict.depends_on} <= {*fill.depends_on}:
-                    return verdict
-        return fill
-
-    async def _skeleton(self) -> gate.Fill | None:
-        script = skeleton_of(self.expander.subgoals, self.expander.root.goals)
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_AFTERWORD_SECONDS):
-                if script:
-                    script = wrap(close_arms(script), self.hole.spot.margin)
-                    verdict = await gate.judge(self._worker, self.hole, script, 60, skeleton=True)
-                    return verdict if isinstance(verdict, gate.Fill) else None
-        return None
 
     async def _exhaust(self) -> None:
         await self.expander.collector.catch_up()
@@ -185,37 +145,9 @@ class Job:
             await race(self._strategy.run(settings), self._reconfigured.wait())
 
     async def _refute(self) -> None:
-        await self.clock.reach(_HEAD_START)
-        with surviving("The search for a counterexample", self._emit):
-            self._refutation = await refute(self._worker, self.expander.root.state)
+        self._refutation = await find_refutation(self.expander, self.clock)
         if self._refutation:
             self.clock.limit = 0
-
-    async def _heed_gate(self) -> None:
-        """Steers the search by the gate's objections. Returns once no proof can meet them."""
-        expander, clock, is_confined = self.expander, self.clock, False
-        objections = expander.collector.objections
-        while not objections.is_final:
-            await objections.raised.wait()
-            objections.raised.clear()
-            if objections.latest and objections.latest.kind == "context":
-                clock.limit = min(clock.limit, clock.elapsed + _OBJECTION_SECONDS)
-            if objections.spare_variables and not is_confined:
-                is_confined = True
-                move = Move(f"clear {' '.join(objections.spare_variables)}", "gate", 1.0)
-                [attempt] = await expander.attempt(expander.root, [move])
-                if attempt.reached:
-                    expander.focus_on(attempt.reached)
-                    if await refute(self._worker, attempt.reached.state):
-                        return
-
-    async def _await_proof(self) -> None:
-        collector, clock = self.expander.collector, self.clock
-        extension = min(_OUTRIGHT_SHARE * clock.remaining, _OUTRIGHT_SECONDS)
-        while not collector.is_done:
-            await collector.accepted.wait()
-            collector.accepted.clear()
-            clock.limit = min(clock.limit, clock.elapsed + extension)
 
     def _outcome(self) -> Outcome:
         hole, fill = self.hole, self.expander.collector.best
@@ -225,22 +157,5 @@ class Job:
             return Outcome(hole, "refuted", reason=reason, seconds=seconds, checks=checks)
         if fill:
             return Outcome(hole, fill.status, fill, seconds=seconds, checks=checks)
-        return Outcome(hole, "open", reason=self._limit_reached(), seconds=seconds, checks=checks)
-
-    def _limit_reached(self) -> str:
-        if objection := self.expander.collector.objections.latest:
-            return f"the gate turned down each proof that was found: {objection.message}"
-        lines = self._strategy.lines.values()
-        if troubles := [line.trouble for line in lines if line.trouble]:
-            return troubles[0]
-        if self.clock.remaining:
-            spent = self.settings.generations or (lines and self.settings.search == "veritas")
-            return (
-                "the budget is spent; --generations raises it"
-                if spent
-                else "nothing is left to try"
-            )
-        late = f"no proof within {self.clock.limit:.3g} s, which --timeout raises"
-        if main_choice(self.settings) and not any(line.answered for line in lines):
-            return f"{late}; the model gave no reply in that time"
-        return late
+        reason = why_open(self.expander, self.clock, self.settings, self._strategy.clients.values())
+        return Outcome(hole, "open", reason=reason, seconds=seconds, checks=checks)

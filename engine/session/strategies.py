@@ -32,12 +32,12 @@ _WORTH_A_GENERATION = 0.5
 
 class Strategy:
     def __init__(self, expander: Expander, pool: ModelPool) -> None:
-        self.lines: dict[Choice, ModelClient] = {}
+        self.clients: dict[Choice, ModelClient] = {}
         self._expander = expander
         self._settings = Settings()
         self._pool = pool
         self._reader = Reader(expander.worker, expander.hole)
-        self._chance: random.Random | None = None
+        self._random: random.Random | None = None
         self._builtin: BuiltinTactician | None = None
         self._best_first: BestFirst | None = None
 
@@ -47,8 +47,8 @@ class Strategy:
 
     async def run(self, settings: Settings) -> None:
         """Under new settings, the built-in prover still knows what it has tried."""
-        self._settings, self._best_first, self.lines = settings, None, {}
-        self._chance = None if settings.seed is None else random.Random(settings.seed)
+        self._settings, self._best_first, self.clients = settings, None, {}
+        self._random = None if settings.seed is None else random.Random(settings.seed)
         expander, builtin = self._expander, None
         if settings.builtin:
             builtin = self._builtin or await BuiltinTactician.create(expander, self._reader)
@@ -76,8 +76,8 @@ class Strategy:
         return None
 
     async def _run_model(self) -> None:
-        if line := await self._line(main_choice(self._settings)):
-            proposer = ModelProposer(self._expander, line, self._settings)
+        if client := await self._client(main_choice(self._settings)):
+            proposer = ModelProposer(self._expander, client, self._settings)
             await self._drive(proposer, self._settings.parallel)
 
     def _drive(self, proposer: Proposer, lanes: int) -> Coroutine[None, None, None]:
@@ -102,8 +102,8 @@ class Strategy:
             return True
         return self._best_first.weight(node) >= _WORTH_A_GENERATION
 
-    async def _line(self, choice: Choice | None) -> ModelClient | None:
-        if choice and choice not in self.lines:
+    async def _client(self, choice: Choice | None) -> ModelClient | None:
+        if choice and choice not in self.clients:
             try:
                 model = await self._pool.get(choice)
             except ModelTrouble as trouble:
@@ -111,34 +111,34 @@ class Strategy:
                     raise ProofgroveError(str(trouble), "Or leave out --no-builtin.") from None
                 self._expander.emit(events.Notice(f"{trouble} The built-in prover carries on."))
                 return None
-            self.lines[choice] = ModelClient(model, self._expander.emit, self._chance)
-        return self.lines[choice] if choice else None
+            self.clients[choice] = ModelClient(model, self._expander.emit, self._random)
+        return self.clients[choice] if choice else None
 
     async def _run_veritas(self, builtin: BuiltinTactician | None) -> None:
         settings, expander = self._settings, self._expander
         plain = Roles(ShapeStrategist(self._reader), self._reader, SignalCritic(), [])
-        main = await self._line(main_choice(settings))
+        main = await self._client(main_choice(settings))
         chat = main if main and main.model.profile.follows_instructions else None
 
-        async def line_for(name: str, default: ModelClient | None) -> ModelClient | None:
+        async def client_for(name: str, default: ModelClient | None) -> ModelClient | None:
             if name == "builtin":
                 return None
-            return await self._line(role_choice(settings, name)) if name else default
+            return await self._client(role_choice(settings, name)) if name else default
 
         async def adviser(name: str, default: ModelClient | None) -> ChatAdviser | None:
-            line = await line_for(name, default)
-            return ChatAdviser(line, plain, expander.emit) if line else None
+            client = await client_for(name, default)
+            return ChatAdviser(client, plain, expander.emit) if client else None
 
         tacticians: list[Tactician] = [builtin] if builtin else []
-        if line := await line_for(settings.tactician_model, main):
-            kind = ChatTactician if line.model.profile.follows_instructions else ModelProposer
-            tacticians.append(kind(expander, line, settings))
+        if client := await client_for(settings.tactician_model, main):
+            kind = ChatTactician if client.model.profile.follows_instructions else ModelProposer
+            tacticians.append(kind(expander, client, settings))
         roles = Roles(
             await adviser(settings.strategist_model, chat) or plain.strategist,
             await adviser(settings.retriever_model, None) or plain.retriever,
             await adviser(settings.critic_model, chat) or plain.critic,
             tacticians,
         )
-        iterations = settings.generations or (_VERITAS_ITERATIONS if self.lines else math.inf)
-        lanes = min(settings.parallel, 4) if self.lines else self._builtin_lanes
+        iterations = settings.generations or (_VERITAS_ITERATIONS if self.clients else math.inf)
+        lanes = min(settings.parallel, 4) if self.clients else self._builtin_lanes
         await Veritas(expander, roles, iterations=iterations, lanes=lanes).run()

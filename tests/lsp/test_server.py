@@ -269,11 +269,11 @@ import asyncio
 from proofgrove.engine import events
 from proofgrove.engine.session import job
 
-async def tidied(self, fill):
-    self._emit(events.Notice("Tidying"))
+async def tidied(expander, *_):
+    expander.emit(events.Notice("Tidying"))
     await asyncio.Future()
 
-job.Job._tidied = tidied
+job.tidied = tidied
 """
 
 
