@@ -16,7 +16,6 @@ from pathlib import Path
 from benchmarks.peers import Repl, copy_of, lean_server, run_lean, seconds_of
 from benchmarks.tui_speed import Session
 from proofgrove.engine.host import Unattended
-from proofgrove.engine.session.prover import Prover
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.text import Source
@@ -53,7 +52,7 @@ async def fill_after_edits(path: Path, above: str) -> float:
     async with await Workspace(SETTINGS, Unattended()).open(path, Source(above)) as document:
         for number in range(6):
             document.source, start = Source(above + easy(number)), time.perf_counter()
-            outcome = await Prover(SETTINGS).prove(document, (await document.holes())[-1])
+            outcome = await document.search((await document.holes())[-1]).run()
             assert outcome.status == "proved"
             times.append(time.perf_counter() - start)
     return statistics.median(times[1:])

@@ -13,7 +13,6 @@ import psutil
 
 from benchmarks.peers import private_megabytes
 from proofgrove.engine.host import Unattended
-from proofgrove.engine.session.prover import Prover
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.text import Source
@@ -38,7 +37,7 @@ async def measure(path: Path, settings: Settings) -> str:
     async with await workspace.open(path, Source(MACROS + HARD)) as document:
         [hole] = await document.holes()
         watching, start = asyncio.create_task(watch()), time.perf_counter()
-        outcome = await Prover(settings).prove(document, hole)
+        outcome = await document.search(hole).run()
         late = time.perf_counter() - start - settings.timeout
         watching.cancel()
     return (

@@ -4,13 +4,13 @@ Usage: python -m benchmarks.overlap
 """
 
 import asyncio
+import contextlib
 import itertools
 from pathlib import Path
 
 from proofgrove.app.terminal import Terminal
 from proofgrove.engine import events
 from proofgrove.engine.model.pool import main_choice
-from proofgrove.engine.session.prover import Prover
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.disk import read_source
@@ -31,10 +31,10 @@ async def measure(latency: float) -> None:
     async with server.running():
         settings = Settings(model_url=server.url, builtin=False, search="rmaxts", timeout=SECONDS)
         document = await Workspace(settings, Terminal()).open(GOAL, read_source(GOAL))
-        async with document, Prover(settings) as prover:
+        async with document, contextlib.aclosing(document.workspace) as workspace:
             [hole], heard = await document.holes(), []
-            await prover.pool.get(main_choice(settings))
-            outcome = await prover.prove(document, hole, heard.append)
+            await workspace.models.get(main_choice(settings))
+            outcome = await document.search(hole, heard.append).run()
     checking = sum(event.seconds for event in heard if isinstance(event, events.Checked))
     checking /= document.worker.threads * outcome.seconds
     generating = server.busy_seconds / (SLOTS * outcome.seconds)

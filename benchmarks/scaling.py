@@ -15,11 +15,8 @@ import psutil
 from benchmarks.peers import private_megabytes
 from proofgrove.engine.host import Unattended
 from proofgrove.engine.lean.state import Limits
-from proofgrove.engine.model.pool import ModelPool
 from proofgrove.engine.search.move import Move
 from proofgrove.engine.session.document import Document
-from proofgrove.engine.session.job import Job
-from proofgrove.engine.session.prover import Prover
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.text import Source
@@ -54,7 +51,7 @@ async def opened(path: Path) -> Document:
 async def cost_of_nodes(path: Path, count: int) -> tuple[float, float]:
     async with await opened(path) as document:
         [hole] = await document.holes()
-        expander = Job(document, hole, SETTINGS, ModelPool(), None).expander
+        expander = document.search(hole).expander
         start = time.perf_counter()
         for first in range(0, count, 50):
             moves = [Move(f"have : {n} = {n} := rfl", "") for n in range(first, first + 50)]
@@ -70,7 +67,7 @@ async def python_share(path: Path) -> float:
     async with await opened(path) as document:
         [hole] = await document.holes()
         ours, leans = time.process_time(), lean_seconds()
-        await Prover(SETTINGS).prove(document, hole)
+        await document.search(hole).run()
         ours, leans = time.process_time() - ours, lean_seconds() - leans
     return ours / (ours + leans)
 

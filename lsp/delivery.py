@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
 from proofgrove.engine.runtime.notifier import Notifier
+from proofgrove.engine.runtime.tasks import move_on_after
 from proofgrove.engine.source.text import Edit
 from proofgrove.lsp.buffer import Buffer
 from proofgrove.lsp.echo import Change, Echo
@@ -148,7 +149,6 @@ class Delivery:
         return answer.result() if answer.done() else None
 
     async def _until(self, condition: Callable[[], bool], seconds: float) -> None:
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                while not condition():
-                    await self._news.wait()
+        async with move_on_after(seconds):
+            while not condition():
+                await self._news.wait()

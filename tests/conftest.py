@@ -5,7 +5,6 @@ import textwrap
 import hypothesis
 import pytest
 
-from proofgrove.engine.session.prover import Prover
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.disk import read_source
@@ -45,6 +44,7 @@ async def open_text(lean_file):
         async def open_it(text, **settings):
             path = lean_file(text)
             workspace = Workspace(Settings(**settings), QuietHost())
+            stack.push_async_callback(workspace.aclose)
             return await stack.enter_async_context(await workspace.open(path, read_source(path)))
 
         yield open_it
@@ -63,8 +63,8 @@ def search(open_text):
         document = await open_text(text, threads=settings.get("threads", 0))
         *_, hole = await document.holes()
         heard = []
-        async with Prover(Settings(**{"timeout": 90, **settings})) as prover:
-            return await prover.prove(document, hole, heard.append), heard
+        job = document.search(hole, heard.append, Settings(**{"timeout": 90, **settings}))
+        return await job.run(), heard
 
     return run
 

@@ -9,11 +9,10 @@ from proofgrove.engine.cluster.context import NodeContext, pose
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.state import Limits
-from proofgrove.engine.model.pool import main_choice
+from proofgrove.engine.model.pool import main_choice, timeout_of
 from proofgrove.engine.problems.sets import Problem, Unit
 from proofgrove.engine.proof import gate
 from proofgrove.engine.session.document import Document, may_have_holes
-from proofgrove.engine.session.prover import Prover
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.outline import outline
 from proofgrove.engine.source.text import Source
@@ -123,15 +122,20 @@ class Searching(_OnUnit):
 
     async def run(self, site: NodeContext) -> Yield:
         found = Yield(key_of(self.unit))
-        await site.pool.keep_only(main_choice(self.settings))
-        prover = Prover(self.settings, site.pool)
-        await prover.warm_up()
+        choice, models = main_choice(self.settings), site.workspace.models
+        await models.keep_only(choice)
+        if choice:
+            # Now, so that no problem's time goes to loading the model.
+            await models.require(choice, "Check the model's folder.")
         async with site.opened(self.unit) as document:
             for problem in self.unit.problems:
                 hole = await pose(document, self.unit, problem)
-                outcome = await prover.prove(document, hole) if hole else None
+                outcome = hole and await document.search(hole, settings=self.settings).run()
                 if hole and outcome and outcome.proof and outcome.status == "proved":
-                    stated, seconds = self._stated(problem, hole, "search"), prover.timeout
+                    stated, seconds = (
+                        self._stated(problem, hole, "search"),
+                        timeout_of(self.settings),
+                    )
                     found.examples += await _proved(stated, document, hole, outcome.proof, seconds)
         return found
 

@@ -33,7 +33,7 @@ def gradings(
 
 
 async def connect(run: Run, choice: Choice, chance: random.Random) -> ModelClient:
-    pool = run.dispatcher.site.pool
+    pool = run.dispatcher.site.workspace.models
     await pool.keep_only(choice)
     return ModelClient(await pool.require(choice, _RESUMES), lambda _: None, chance)
 

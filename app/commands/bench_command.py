@@ -16,11 +16,11 @@ from proofgrove.engine.bench.results import open_results
 from proofgrove.engine.bench.runner import METHODS, Record, Trial
 from proofgrove.engine.cluster.dispatcher import hire
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.model.pool import check_choice, timeout_of
 from proofgrove.engine.problems.published import draw_statements, published_units, read_statements
 from proofgrove.engine.problems.sets import Unit, sample_sources
 from proofgrove.engine.runtime.display import counted
 from proofgrove.engine.runtime.journal import Journal
-from proofgrove.engine.session.prover import Prover
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.disk import read_source
@@ -86,7 +86,8 @@ def run(arguments: Namespace, settings: Settings) -> int:
     units = _units(arguments, settings.seed or 0)
     if not units:
         raise ProofgroveError("No theorem was found in that split.", "Try --split all.")
-    methods, seconds = arguments.methods or METHODS, Prover(settings).timeout
+    check_choice(settings)
+    methods, seconds = arguments.methods or METHODS, timeout_of(settings)
     unshown = ("api_key", "chat_key", "model_url", "chat_url", "search", "build", "install_lean")
     chosen = {
         n: v

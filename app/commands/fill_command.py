@@ -1,5 +1,6 @@
 """`proofgrove fill`."""
 
+import contextlib
 import functools
 import math
 from argparse import Namespace
@@ -9,7 +10,6 @@ from pathlib import Path
 from proofgrove.app.progress import JsonProgress, ReadableProgress
 from proofgrove.app.terminal import Terminal, run_until_signal
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.model.pool import ModelPool
 from proofgrove.engine.session.filling.batch import Batch
 from proofgrove.engine.session.filling.budget import Budget
 from proofgrove.engine.session.filling.file import Run
@@ -27,10 +27,8 @@ async def _fill(run: Run, paths: Sequence[Path], ray: str | None) -> list[FileRe
 
         async with hire(run.workspace, ray) as dispatcher:
             return await fill_on(dispatcher, run, files)
-    try:
+    async with contextlib.aclosing(run.workspace):
         await Filler(run, files).fill()
-    finally:
-        await run.pool.close()
     return [file.report for file in files]
 
 
@@ -49,7 +47,7 @@ def run(arguments: Namespace, settings: Settings) -> int:
         progress = (JsonProgress if arguments.json else ReadableProgress)(terminal, request)
         workspace = Batch(settings, terminal, lambda path: look_up(path.resolve()))
         budget = Budget(arguments.total_time or math.inf)
-        shared = Run(workspace, ModelPool(), request, progress, budget)
+        shared = Run(workspace, request, progress, budget)
         reports = run_until_signal(_fill(shared, arguments.paths, arguments.ray))
         has_match = any(report.entries for report in reports)
         has_failed = any(report.errors for report in reports)

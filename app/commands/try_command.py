@@ -7,7 +7,6 @@ from proofgrove.app.terminal import Terminal, run_until_signal
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.proof.outcome import Outcome
-from proofgrove.engine.proof.user_tactic import try_tactic
 from proofgrove.engine.runtime.display import counted
 from proofgrove.engine.session.document import Document
 from proofgrove.engine.session.workspace import Workspace
@@ -35,7 +34,7 @@ async def _try(arguments: Namespace, workspace: Workspace) -> Outcome:
     async with await workspace.open(path, source) as document:
         hole = await _nth_hole(document, arguments.hole)
         tactic = arguments.tactic.encode(errors="replace").decode()
-        outcome = await try_tactic(document.worker, hole, tactic, workspace.settings.check_seconds)
+        outcome = await document.try_tactic(hole, tactic)
         if outcome.fill and arguments.write:
             refused = (await write_fills(document, [outcome.fill])).refused
             if refused:

@@ -15,10 +15,10 @@ from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.state import Limits
 from proofgrove.engine.lean.suggestions import spell_out
+from proofgrove.engine.model.pool import timeout_of
 from proofgrove.engine.problems.sets import Problem, Unit
 from proofgrove.engine.proof import gate
 from proofgrove.engine.session.document import Document
-from proofgrove.engine.session.prover import Prover
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.layout import hang
 
@@ -69,7 +69,7 @@ class Trial:
                         await _try_stock(document, hole, record)
                     elif hole:
                         settings = self.settings.but(search=method, remember=False, trace=False)
-                        await _search(Prover(settings, site.pool), document, hole, record)
+                        await _search(document, hole, settings, record)
         host.status(f"Confirming with plain Lean: {document.path.name}")
         for by_problem in records.values():
             proved = {problem: r for problem, r in by_problem.items() if not r.failure}
@@ -77,7 +77,7 @@ class Trial:
         return [record for by_problem in records.values() for record in by_problem.values()]
 
 
-async def _search(prover: Prover, document: Document, hole: Hole, record: Record) -> None:
+async def _search(document: Document, hole: Hole, settings: Settings, record: Record) -> None:
     errors: Counter[str] = Counter()
 
     def count(event: events.AnyEvent) -> None:
@@ -86,12 +86,12 @@ async def _search(prover: Prover, document: Document, hole: Hole, record: Record
         elif isinstance(event, events.ProofFound):
             record.seconds = event.time
 
-    outcome = await prover.prove(document, hole, count)
+    outcome = await document.search(hole, count, settings).run()
     record.checks, record.errors = outcome.checks, dict(errors)
     if outcome.fill and outcome.status == "proved":
         record.failure, record.proof = "", outcome.fill.edit.text
     else:
-        is_late = outcome.status == "open" and outcome.seconds >= prover.timeout
+        is_late = outcome.status == "open" and outcome.seconds >= timeout_of(settings)
         record.failure = "out of time" if is_late else outcome.status.replace("open", "gave up")
         record.seconds = outcome.seconds
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from proofgrove.engine.lean.hole import Hole
-from proofgrove.engine.model.pool import ModelPool
 from proofgrove.engine.problems.sets import Problem, Unit
 from proofgrove.engine.session.document import Document
 from proofgrove.engine.session.workspace import Workspace
@@ -27,12 +26,11 @@ class _Slot:
 class NodeContext:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.pool = ModelPool()
         self._slots: dict[object, _Slot] = {}
 
     async def close(self) -> None:
         await self._let_go(keep=0)
-        await self.pool.close()
+        await self.workspace.aclose()
 
     @contextlib.asynccontextmanager
     async def opened(self, unit: Unit) -> AsyncIterator[Document]:

@@ -13,6 +13,7 @@ from proofgrove.engine.cluster.dispatcher import Dispatcher
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.proof.outcome import Outcome
+from proofgrove.engine.runtime.tasks import move_on_after
 from proofgrove.engine.session.filling.budget import Budget, untried_claims
 from proofgrove.engine.session.filling.file import FileFill, Run
 from proofgrove.engine.session.filling.filler import Filler, set_up_all
@@ -50,7 +51,6 @@ class _Filling:
         threads = self.settings.threads or site.workspace.threads
         run = Run(
             site.workspace.under(self.settings.but(threads=threads)),
-            site.pool,
             self.request,
             Observer(),
             Budget(self.deadline - time.time(), self.search_seconds),
@@ -88,9 +88,8 @@ class _FileQueue:
         self._saves: dict[Path, int] = {}
 
     async def fill(self, files: Sequence[FileFill]) -> None:
-        with contextlib.suppress(TimeoutError):
-            async with self._run.budget.bound():
-                await set_up_all(self._run, files)
+        async with move_on_after(self._run.budget.timeout):
+            await set_up_all(self._run, files)
         for file in files:
             if file.setup:
                 self._waiting[file.report.path] = file

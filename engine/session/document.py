@@ -1,4 +1,4 @@
-"""An open Lean file: its working text, its worker and its holes."""
+"""An open Lean file: its working text, its worker, its holes and the searches on them."""
 
 import math
 import re
@@ -6,12 +6,16 @@ from collections.abc import AsyncIterator, Coroutine, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
+from proofgrove.engine import events
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.protocol import Fault, HoleReport
 from proofgrove.engine.lean.state import State
 from proofgrove.engine.lean.supervisor import ImportsChanged
 from proofgrove.engine.lean.watchdog import SlowCommand, watched
 from proofgrove.engine.lean.worker import Worker
+from proofgrove.engine.proof.outcome import Outcome
+from proofgrove.engine.proof.user_tactic import try_tactic
+from proofgrove.engine.session.job import Job
 from proofgrove.engine.session.measures import with_likely_measure
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.outline import outline
@@ -71,6 +75,15 @@ class Document:
             for hole in await self._holes_between(mention.start(), mention.start(), number):
                 number += 1
                 yield hole
+
+    def search(
+        self, hole: Hole, listener: events.Listener | None = None, settings: Settings | None = None
+    ) -> Job:
+        """The search starts when the job is run. The hole must have no `skip_reason`."""
+        return Job(self.worker, hole, settings or self.settings, self.workspace.models, listener)
+
+    async def try_tactic(self, hole: Hole, text: str) -> Outcome:
+        return await try_tactic(self.worker, hole, text, self.settings.check_seconds)
 
     async def errors(self, source: Source) -> list[Fault]:
         return await self.worker.errors(source.text, Place(1, 0), source.end)

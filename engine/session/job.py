@@ -6,6 +6,7 @@ from proofgrove.engine import events
 from proofgrove.engine.builtin.refuter import Refutation
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.model.pool import ModelPool, timeout_of
 from proofgrove.engine.proof import gate
 from proofgrove.engine.proof.amending import judge_amended
@@ -18,7 +19,6 @@ from proofgrove.engine.runtime.tasks import move_on_after, race, task_group
 from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.move import Attempt, Move
 from proofgrove.engine.search.stepper import Stepper
-from proofgrove.engine.session.document import Document
 from proofgrove.engine.session.finishing import GRACE_SECONDS, best_skeleton, tidied
 from proofgrove.engine.session.publisher import Publisher
 from proofgrove.engine.session.stopping import (
@@ -37,7 +37,7 @@ class Job:
 
     def __init__(
         self,
-        document: Document,
+        worker: Worker,
         hole: Hole,
         settings: Settings,
         pool: ModelPool,
@@ -49,14 +49,14 @@ class Job:
         self.clock = Clock(0)
         self.stepper = Stepper(self.clock)
         self.trace = TraceWriter() if settings.trace else None
-        self._worker = document.worker
+        self._worker = worker
         self._publisher = Publisher(self.clock, self.trace, listener)
         self._refutation: Refutation | None = None
         self._reconfigured = Notifier()
         self._began = 0.0
         source, first = hole.source, hole.report.command_start.line
         lines = map(source.line, range(first, hole.report.command_stop.line + 1))
-        where = str(document.path), hole.number, hole.start.line, hole.start.column
+        where = str(worker.setup.path), hole.number, hole.start.line, hole.start.column
         self._emit(
             events.SearchStarted(*where, hole.declaration, hole.goals, "".join(lines), first)
         )

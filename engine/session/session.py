@@ -1,6 +1,6 @@
 """Open files and the searches on their holes, kept in step as the text changes.
 
-The terminal interface and the language server both work at a session.
+The terminal interface and the language server each keep a session.
 """
 
 import asyncio
@@ -21,7 +21,6 @@ from proofgrove.engine.runtime.failures import explained
 from proofgrove.engine.runtime.notifier import Notifier
 from proofgrove.engine.session.document import Document
 from proofgrove.engine.session.job import Job
-from proofgrove.engine.session.prover import Prover
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.session.writer import find_again
 from proofgrove.engine.settings import Settings
@@ -113,7 +112,6 @@ class Session:
 
     def __init__(self, workspace: Workspace, changed: Callable[[OpenFile], None]) -> None:
         self.workspace = workspace
-        self.prover = Prover(workspace.settings)
         self.files: dict[Path, OpenFile] = {}
         """The most recently used last."""
         self.listener: Callable[[TrackedHole, events.AnyEvent], None] = lambda *_: None
@@ -125,7 +123,7 @@ class Session:
     async def aclose(self) -> None:
         for path in list(self.files):
             await self.close(path)
-        await self.prover.pool.close()
+        await self.workspace.aclose()
 
     async def close(self, path: Path) -> None:
         if file := self.files.pop(path, None):
@@ -244,7 +242,7 @@ class Session:
             return tracked.job
         assert tracked.file.document
         history = tracked.history = History()
-        tracked.job = Job(tracked.file.document, tracked.hole, settings, self.prover.pool, hear)
+        tracked.job = tracked.file.document.search(tracked.hole, hear, settings)
         self._with_jobs = [*(other for other in self._with_jobs if other is not tracked), tracked]
         while len(self._with_jobs) > _KEPT_JOBS:
             self._with_jobs.pop(0).job = None

@@ -16,6 +16,7 @@ from proofgrove.engine.lean.build import build_worker
 from proofgrove.engine.lean.project import FileSetup, project_folder, set_up
 from proofgrove.engine.lean.toolchain import Toolchain, find_pin, find_toolchain
 from proofgrove.engine.lean.worker import Worker
+from proofgrove.engine.model.pool import ModelPool
 from proofgrove.engine.proof.self_test import require_sound
 from proofgrove.engine.session.document import Document
 from proofgrove.engine.settings import Settings
@@ -28,7 +29,7 @@ def _threads(settings: Settings) -> int:
 
 
 class Workspace:
-    """Sets files up, finding each project's toolchain once.
+    """What the open files share: their settings, toolchains and models.
 
     `look_up` gives each file its own settings. Without it, `settings` hold for all.
     """
@@ -38,8 +39,12 @@ class Workspace:
     ) -> None:
         self.settings = settings
         self.host = host
+        self.models = ModelPool()
         self._look_up = look_up
         self._toolchains: dict[Path | None, Toolchain] = {}
+
+    async def aclose(self) -> None:
+        await self.models.close()
 
     def settings_for(self, path: Path) -> Settings:
         return self._look_up(path) if self._look_up else self.settings

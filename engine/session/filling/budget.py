@@ -1,6 +1,5 @@
 """Shares the total time among the holes."""
 
-import asyncio
 import math
 import re
 import time
@@ -38,6 +37,10 @@ class Budget:
         return max(self.deadline - time.monotonic(), 0.0)
 
     @property
+    def timeout(self) -> float | None:
+        return self.remaining if self.is_limited else None
+
+    @property
     def allows_more_turns(self) -> bool:
         return min(self.remaining, self.search_seconds) > _SHORTEST_TURN
 
@@ -49,6 +52,3 @@ class Budget:
         """A slow command may take only half of what is left while others wait."""
         half = time.monotonic() + max(self.remaining / 2, _SHORTEST_READING)
         return min(half, self.deadline) if other_claims else self.deadline
-
-    def bound(self) -> asyncio.Timeout:
-        return asyncio.timeout(self.remaining if self.is_limited else None)

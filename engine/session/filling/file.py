@@ -11,7 +11,6 @@ from pathlib import Path
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.project import FileSetup
-from proofgrove.engine.model.pool import ModelPool
 from proofgrove.engine.proof.gate import Fill
 from proofgrove.engine.runtime.failures import explained
 from proofgrove.engine.session.document import Document
@@ -31,7 +30,6 @@ class Run:
     """What the files of one run share."""
 
     workspace: Workspace
-    pool: ModelPool
     request: Request
     observer: Observer
     budget: Budget
@@ -134,7 +132,7 @@ class FileFill:
             start = time.monotonic()
             await workspace.worker_program(await workspace.toolchain(report.path))
             budget.deadline += time.monotonic() - start
-        async with budget.bound():
+        async with asyncio.timeout(budget.timeout):
             if self.document is None:
                 report.before = report.after = self._run.read(report.path)
                 path = report.path.resolve()
@@ -219,7 +217,7 @@ class FileFill:
         run.observer.search_began(report.path, turns.entry)
         errors, start = len(report.errors), time.monotonic()
         with run.reporting_errors(report):
-            await turns.take(document, hole, share, run.pool, run.observer.heard)
+            await turns.take(document, hole, share, run.observer.heard)
         run.budget.search_seconds -= time.monotonic() - start
         if report.errors[errors:] and not turns.entry.outcome.fill:
             turns.entry.outcome = replace(turns.entry.outcome, reason=report.errors[-1].cause)

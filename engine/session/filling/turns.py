@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from proofgrove.engine import events
 from proofgrove.engine.lean.hole import Hole
-from proofgrove.engine.lean.worker import Worker
-from proofgrove.engine.model.pool import ModelPool, timeout_of
+from proofgrove.engine.model.pool import timeout_of
 from proofgrove.engine.proof.gate import Fill
 from proofgrove.engine.proof.outcome import Outcome
 from proofgrove.engine.session.document import Document
@@ -26,7 +25,6 @@ class Turns:
         self.has_new_fill_above = False
         self.count = 0
         self._job: Job | None = None
-        self._worker: Worker | None = None
 
     @property
     def offer(self) -> Fill | None:
@@ -41,21 +39,17 @@ class Turns:
             self.entry.outcome = replace(outcome, status=offer.status, fill=offer)
 
     async def take(
-        self,
-        document: Document,
-        hole: Hole,
-        share: float,
-        pool: ModelPool,
-        listener: events.Listener,
+        self, document: Document, hole: Hole, share: float, listener: events.Listener
     ) -> None:
         """Whatever ends the turn, a proof that the gate has accepted is in the entry."""
-        job = self._job if self._worker is document.worker else None
+        is_resumable = self._job and self._job.hole.imports_version == document.imports_version
+        job = self._job if is_resumable else None
         spent, settings = job.clock.elapsed if job else 0.0, document.settings
         allowed = timeout_of(settings) - spent
         settings = settings.but(timeout=min(share, allowed))
         hole = replace(hole, number=self.entry.outcome.hole.number)
         self._job, self.is_due, self.count = None, False, self.count + 1
-        job = job or Job(document, hole, settings, pool, listener)
+        job = job or document.search(hole, listener, settings)
         job.hole, job.settings = hole, settings
         outcome = None
         try:
@@ -70,7 +64,7 @@ class Turns:
             self.is_due = self.count == 1
         elif outcome.status == "open" and job.clock.elapsed - spent >= share:
             self.is_due = job.clock.elapsed < spent + allowed
-            self._job, self._worker = job, document.worker
+            self._job = job
             reason = self.entry.outcome.reason.replace("--timeout", "--total-time")
             self.entry.outcome = replace(self.entry.outcome, reason=reason)
 

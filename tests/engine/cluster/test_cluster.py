@@ -19,9 +19,8 @@ import pytest
 from proofgrove.engine.cluster.context import NodeContext
 from proofgrove.engine.cluster.dispatcher import Dispatcher, MachineLost, hire
 from proofgrove.engine.cluster.filling import fill_on
-from proofgrove.engine.filling import file as filling
-from proofgrove.engine.model.pool import ModelPool
 from proofgrove.engine.runtime.folders import cache_folder, state_folder
+from proofgrove.engine.session.filling import file as filling
 from proofgrove.engine.session.filling.budget import Budget
 from proofgrove.engine.session.filling.filler import files_to_fill
 from proofgrove.engine.session.filling.report import Observer
@@ -118,7 +117,7 @@ async def test_files_that_wait_for_a_node_get_their_turn(lean_file, tmp_path):
     easy = lean_file(EASY, "B.lean")
     workspace = Workspace(Settings(timeout=1000), QuietHost())
     await workspace.worker_program(await workspace.toolchain(tmp_path))
-    run = filling.Run(workspace, ModelPool(), Request(write=True), Observer(), Budget(10))
+    run = filling.Run(workspace, Request(write=True), Observer(), Budget(10))
     async with hire(workspace, None) as dispatcher:
         reports = await fill_on(dispatcher, run, files_to_fill(run, [tmp_path]))
     statuses = {r.path.name: [entry.outcome.status for entry in r.entries] for r in reports}

@@ -3,8 +3,6 @@
 import pytest
 
 from proofgrove.engine.proof.user_tactic import try_tactic
-from proofgrove.engine.session.prover import Prover
-from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.text import Source
 from tests.support import complaints
 
@@ -79,7 +77,7 @@ async def test_one_token_can_need_a_different_proof_for_each_goal(open_text):
     [hole] = await document.holes()
     assert len(hole.goals) == 2
     assert (await try_tactic(document.worker, hole, "omega", 30)).status == "open"
-    outcome = await Prover(Settings()).prove(document, hole)
+    outcome = await document.search(hole).run()
     assert await complaints(document, outcome.fill.filled) == []
 
 

@@ -4,9 +4,7 @@ import asyncio
 import contextlib
 
 from proofgrove.engine.lean.protocol import Fault
-from proofgrove.engine.model.pool import ModelPool
 from proofgrove.engine.proof import gate
-from proofgrove.engine.session.job import Job
 from proofgrove.engine.settings import Settings
 from tests.support import EASY
 
@@ -17,7 +15,7 @@ HINTED = Settings(timeout=60, hint=("exact ⟨98765, rfl⟩",))
 async def job_for(open_text, text, settings):
     document = await open_text(text)
     [hole] = await document.holes()
-    return Job(document, hole, settings, ModelPool(), None)
+    return document.search(hole, settings=settings)
 
 
 async def test_a_check_that_was_interrupted_is_made_again(open_text, monkeypatch):
