@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks.peers import private_megabytes
 from proofgrove.engine.host import Unattended
-from proofgrove.engine.lean.state import Limits
+from proofgrove.engine.lean.results import Limits
 from proofgrove.engine.search.move import Move
 from proofgrove.engine.session.document import Document
 from proofgrove.engine.session.workspace import Workspace

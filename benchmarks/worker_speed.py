@@ -21,7 +21,7 @@ from benchmarks.peers import Repl, private_megabytes, seconds_of
 from proofgrove.app.terminal import Terminal
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.plain import plain_errors
-from proofgrove.engine.lean.state import Limits
+from proofgrove.engine.lean.results import Limits
 from proofgrove.engine.session.document import Document
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings

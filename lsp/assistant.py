@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from proofgrove.engine import events
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.proof.gate import Fill
 from proofgrove.engine.runtime.failures import explained
 from proofgrove.engine.session.document import Document, may_have_holes

@@ -8,7 +8,7 @@ import msgspec
 from proofgrove.engine.cluster.context import NodeContext, pose
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.lean.hole import Hole
-from proofgrove.engine.lean.state import Limits
+from proofgrove.engine.lean.results import Limits
 from proofgrove.engine.model.pool import main_choice, timeout_of
 from proofgrove.engine.problems.sets import Problem, Unit
 from proofgrove.engine.proof import gate

@@ -5,10 +5,10 @@ from typing import Literal
 
 import msgspec
 
-from proofgrove.engine.lean.state import Result
+from proofgrove.engine.lean.results import Result, printed
 from proofgrove.engine.problems.sets import Problem, Unit
 from proofgrove.engine.search.segments import excerpt, segments_of
-from proofgrove.engine.search.tree import Code, Goals
+from proofgrove.engine.search.tree import Code
 
 Origin = Literal["source", "trace", "leandojo", "search", "model-labelled"]
 
@@ -17,8 +17,8 @@ class Tactic(msgspec.Struct, frozen=True, omit_defaults=True):
     text: str
     start: int
     """Its offset in the proof."""
-    before: Goals
-    after: Goals
+    before: tuple[str, ...]
+    after: tuple[str, ...]
     resumes: tuple[int, int] | None = None
     """If a search could go on from `after`: the offset of the next line, and its column."""
 
@@ -44,7 +44,7 @@ def key_of(unit: Unit) -> str:
     return unit.path or hashlib.sha256(unit.text.encode()).hexdigest()[:16]
 
 
-def tactics_of(goals: Goals, result: Result) -> tuple[Tactic, ...]:
+def tactics_of(goals: tuple[str, ...], result: Result) -> tuple[Tactic, ...]:
     """In the order in which they stand, nested ones too. `result` started from `goals`."""
     text, tactics = result.candidate, []
     resumes = {
@@ -59,6 +59,8 @@ def tactics_of(goals: Goals, result: Result) -> tuple[Tactic, ...]:
                 (s for s in block if s.stop <= step.start), key=lambda s: s.stop, default=None
             )
             tactic = excerpt(text, step.start, step.stop)
-            before = earlier.state.goals if earlier else goals
-            tactics.append(Tactic(tactic, step.start, before, step.state.goals, resumes.get(step)))
+            before = printed(earlier.state.goals) if earlier else goals
+            tactics.append(
+                Tactic(tactic, step.start, before, printed(step.state.goals), resumes.get(step))
+            )
     return tuple(tactics)

@@ -8,7 +8,6 @@ import msgspec
 
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.runtime.extras import import_extra
-from proofgrove.engine.search.tree import Goals
 from proofgrove.engine.source.layout import hang, unhang
 from proofgrove.training.examples import Example, Tactic
 
@@ -26,7 +25,7 @@ class _Theorem(msgspec.Struct):
     statement: str = ""
 
 
-def _goals(state: str) -> Goals:
+def _goals(state: str) -> tuple[str, ...]:
     return () if state.strip() == "no goals" else tuple(state.strip().split("\n\n"))
 
 
@@ -38,7 +37,7 @@ class _Assembly:
         self.tactics: list[Tactic] = []
         self._unused = list(traced)
 
-    def prove(self, goals: Goals, margin: int) -> bool:
+    def prove(self, goals: tuple[str, ...], margin: int) -> bool:
         while goals:
             step = next((t for t in self._unused if _goals(t.state_before) == goals), None)
             if step is None and len(goals) == 1:

@@ -96,8 +96,8 @@ class Debugger(Viewer):
             yield (
                 text(paused, "bold $text-warning") if job.stepper.is_paused else text("◐ searching")
             )
-            if job.expander.focus:
-                yield text(f"focused on `{job.expander.focus.step[:20]}`")
+            if job.expander.frontier.focus:
+                yield text(f"focused on `{job.expander.frontier.focus.step[:20]}`")
         yield from super().status_parts()
 
     def action_pause(self) -> None:
@@ -174,13 +174,15 @@ class Debugger(Viewer):
         if job := await self._steered():
             expander = job.expander
             chosen = expander.forest.nodes[node]
-            expander.focus_on(chosen if chosen is not expander.focus and chosen.goals else None)
+            expander.frontier.focus_on(
+                chosen if chosen is not expander.frontier.focus and chosen.goals else None
+            )
             self.is_stale = True
 
     def action_prune(self) -> None:
         node, job = self._chosen_node(), self.tracked.job if self.tracked else None
         if job and job.expander.forest.nodes[node].parent:
-            job.expander.close(job.expander.forest.nodes[node], "pruned by you")
+            job.expander.frontier.close(job.expander.forest.nodes[node], "pruned by you")
             self.is_stale = True
         else:
             self.tell("Choose a node below the root to prune. Escape stops the whole search.")

@@ -13,7 +13,7 @@ from proofgrove.engine.cluster.context import NodeContext, pose
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.project import FileSetup
-from proofgrove.engine.lean.state import Limits
+from proofgrove.engine.lean.results import Limits
 from proofgrove.engine.lean.suggestions import spell_out
 from proofgrove.engine.model.pool import timeout_of
 from proofgrove.engine.problems.sets import Problem, Unit

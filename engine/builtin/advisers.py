@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from proofgrove.engine.builtin.reader import Reader
-from proofgrove.engine.lean.protocol import Premise
+from proofgrove.engine.lean.results import Premise
 from proofgrove.engine.search.roles import Assessment, Plan, Signals, estimate
 from proofgrove.engine.search.tree import Node
 
@@ -31,7 +31,7 @@ class ShapeStrategist:
 
 class SignalCritic:
     async def assess(self, node: Node, signals: Signals, premises: Sequence[Premise]) -> Assessment:
-        is_hopeless = node.goals[0] == "⊢ False"
+        is_hopeless = node.goals[0].text == "⊢ False"
         return Assessment(
             0.0 if is_hopeless else estimate(node, signals),
             prune=is_hopeless,

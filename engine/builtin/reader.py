@@ -11,7 +11,8 @@ from proofgrove.engine.builtin.goal import Goal
 from proofgrove.engine.builtin.rules import precedents
 from proofgrove.engine.builtin.rules.precedents import Lessons, Precedent
 from proofgrove.engine.lean.hole import Hole
-from proofgrove.engine.lean.protocol import NameKind, Premise, Shape
+from proofgrove.engine.lean.protocol import NameKind, Shape
+from proofgrove.engine.lean.results import Premise
 from proofgrove.engine.lean.supervisor import Declined
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.search.tree import Node
@@ -37,40 +38,40 @@ class Reader:
 
     def __init__(self, worker: Worker, hole: Hole) -> None:
         self.lessons = Lessons()
-        self._worker = worker
+        self.worker = worker
         self._hole = hole
         self._goals: dict[str, Goal] = {}
         self._premises: dict[str, Sequence[Premise]] = {}
 
     async def goal(self, node: Node) -> Goal:
-        text = node.goals[0]
-        if text not in self._goals:
+        key, text = node.goals[0].key, node.goals[0].text
+        if key not in self._goals:
             try:
-                self._goals[text] = Goal(text, await self._worker.shape(node.state))
+                self._goals[key] = Goal(text, await self.worker.shape(node.state))
             except Declined:
-                self._goals[text] = Goal(text, _UNREADABLE)
-        return self._goals[text]
+                self._goals[key] = Goal(text, _UNREADABLE)
+        return self._goals[key]
 
     async def retrieve(self, node: Node, count: int) -> Sequence[Premise]:
         with contextlib.suppress(Declined):
-            return await self._worker.premises(node.state, count, statements=True)
+            return await self.worker.premises(node.state, count, statements=True)
         return ()
 
     async def premises(self, node: Node) -> Sequence[Premise]:
-        text = node.goals[0]
-        if text not in self._premises:
+        key = node.goals[0].key
+        if key not in self._premises:
             favoured = [name for name, _ in self.lessons.lemmas.best(_FAVOURED)]
             try:
-                self._premises[text] = await self._worker.premises(
+                self._premises[key] = await self.worker.premises(
                     node.state, _BEST_PREMISES, depth=_PREMISE_DEPTH, favoured=favoured
                 )
             except Declined:
-                self._premises[text] = ()
-        return self._premises[text]
+                self._premises[key] = ()
+        return self._premises[key]
 
     async def kinds(self, node: Node, names: Sequence[str]) -> dict[str, NameKind]:
         with contextlib.suppress(Declined):
-            return await self._worker.kinds(node.state, names)
+            return await self.worker.kinds(node.state, names)
         return {}
 
     async def study_file(self, root: Node) -> list[Idea]:
@@ -79,7 +80,7 @@ class Reader:
 
     async def study_imports(self, root: Node) -> list[Idea]:
         try:
-            similar = await self._worker.premises(root.state, _IMPORTED_PRECEDENTS)
+            similar = await self.worker.premises(root.state, _IMPORTED_PRECEDENTS)
         except Declined:
             return []
         commands = await asyncio.to_thread(lambda: [c for p in similar if (c := self._source(p))])
@@ -90,7 +91,7 @@ class Reader:
         return self.lessons.draw(found, kinds)
 
     def _source(self, premise: Premise) -> Command | None:
-        path = self._worker.setup.source_of(premise.module) if premise.module else None
+        path = self.worker.setup.source_of(premise.module) if premise.module else None
         return _theorems_in(path, path.stat().st_mtime_ns).get(premise.full_name) if path else None
 
     def is_spoken_of(self, name: str) -> bool:

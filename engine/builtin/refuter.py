@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from proofgrove.engine.lean.protocol import Binder, Shape
-from proofgrove.engine.lean.state import Limits, State
+from proofgrove.engine.lean.results import Limits, State
 from proofgrove.engine.lean.supervisor import Declined
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.proof import gate

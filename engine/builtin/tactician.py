@@ -21,11 +21,12 @@ from proofgrove.engine.builtin.rules.hints import hint_ideas, hinted_names
 from proofgrove.engine.builtin.rules.lemmas import borrowed_steps, lemma_ideas
 from proofgrove.engine.builtin.rules.reactions import reactions
 from proofgrove.engine.builtin.rules.structure import forced_unfolding, structural_ideas
+from proofgrove.engine.lean.results import Goals
 from proofgrove.engine.lean.supervisor import Declined
 from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.move import Attempt, Move
 from proofgrove.engine.search.roles import Brief, aligns
-from proofgrove.engine.search.tree import Goals, Node, is_independent
+from proofgrove.engine.search.tree import Node
 from proofgrove.engine.source.names import WORD
 
 _BATCH = 8
@@ -64,7 +65,7 @@ class BuiltinTactician:
 
     @classmethod
     async def create(cls, expander: Expander, reader: Reader) -> Self:
-        parses = await expander.worker.parses(expander.root.state, list(OPTIONAL_TACTICS.values()))
+        parses = await reader.worker.parses(expander.root.state, list(OPTIONAL_TACTICS.values()))
         missing = (name for name, ok in zip(OPTIONAL_TACTICS, parses, strict=True) if not ok)
         return cls(expander, reader, missing)
 
@@ -76,7 +77,7 @@ class BuiltinTactician:
         if not hints:
             return
         root = self._expander.root
-        parses = await self._expander.worker.parses(root.state, hints)
+        parses = await self._reader.worker.parses(root.state, hints)
         ideas = list(hint_ideas(hints, parses, await self._reader.kinds(root, hinted_names(hints))))
         self._hints += ideas
         self._heard.update(hints)
@@ -141,7 +142,7 @@ class BuiltinTactician:
         return idea.cost * max(self._slowness.get(idea.family, 1.0), 0.25)
 
     def _agenda(self, node: Node) -> Agenda:
-        key = node.tree, node.goals[:1] if is_independent(node.goals[0]) else node.goals
+        key = node.tree, node.goals if node.goals[0].has_metavariables else node.goals[:1]
         if key not in self._agendas:
             agenda = Agenda(self._is_usable, self._cost_of, self._expander.emit)
             self._agendas[key] = agenda
@@ -167,9 +168,9 @@ class BuiltinTactician:
         held, self._held = self._held or [], None
         for agenda, inquiry in held:
             agenda.add([inquiry])
-        self._expander.reconsider()
+        self._expander.frontier.reconsider()
         with contextlib.suppress(Declined):
-            await self._expander.worker.store_index()
+            await self._reader.worker.store_index()
         return ()
 
     async def _by_form(self, node: Node) -> Iterable[Idea]:

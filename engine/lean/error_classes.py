@@ -2,7 +2,7 @@
 
 import re
 
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 
 _UNKNOWN_NAME = re.compile(r"[Uu]nknown (?:identifier|constant) [`']([^`\s]+)[`']")
 _CLASSES = {

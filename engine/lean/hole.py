@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from proofgrove.engine.lean.protocol import HoleReport
-from proofgrove.engine.lean.state import State
+from proofgrove.engine.lean.results import State, printed
 from proofgrove.engine.source.layout import Spot
 from proofgrove.engine.source.text import Place, Source
 
@@ -29,7 +29,7 @@ class Hole:
 
     @property
     def goals(self) -> tuple[str, ...]:
-        return self.report.goals
+        return printed(self.report.goals)
 
     @property
     def spot(self) -> Spot:

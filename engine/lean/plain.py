@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from proofgrove.engine.lean.project import FileSetup
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.runtime import programs
 from proofgrove.engine.source.text import Place
 

@@ -4,53 +4,9 @@ from typing import Literal
 
 import msgspec
 
+from proofgrove.engine.lean.results import Fault, Goal, Record, Suggestion
 from proofgrove.engine.source.layout import Mode
 from proofgrove.engine.source.text import Place
-
-FaultKind = Literal[
-    "lean",
-    "syntax",
-    "refused",
-    "sorry",
-    "axiom",
-    "timeout",
-    "cancelled",
-    "crash",
-    "goals",
-    "shape",
-    "signature",
-    "termination",
-    "linter",
-    "context",
-]
-"""`context` is an error that a sound fill causes in the text around it."""
-
-
-class Record(msgspec.Struct, frozen=True, rename="camel"):
-    pass
-
-
-class Fault(Record, frozen=True):
-    """Why a candidate or a fill was turned down."""
-
-    kind: FaultKind
-    message: str
-    place: Place | None = None
-    names: tuple[str, ...] = ()
-    """The variables or the tactic at fault, where that is known."""
-
-    def __post_init__(self) -> None:
-        msgspec.structs.force_setattr(self, "message", self.message.rstrip())
-
-    @property
-    def headline(self) -> str:
-        first = self.message.partition("\n")[0]
-        return f"line {self.place.line}: {first}" if self.place else first
-
-    @property
-    def is_verdict(self) -> bool:
-        """A check that was cut short says nothing about the proof."""
-        return self.kind not in ("timeout", "cancelled", "crash")
 
 
 class Envelope(Record, frozen=True):
@@ -70,7 +26,7 @@ class HoleReport(Record, frozen=True):
     command_stop: Place
     owner_line: int
     """Where the step, the case or the declaration that holds the token begins."""
-    goals: tuple[str, ...]
+    goals: tuple[Goal, ...]
     guesses: int
     """How many of the first goals only test a measure of termination that Lean guessed."""
     is_tentative: bool
@@ -91,17 +47,9 @@ class StepReport(Record, frozen=True):
     start: Place
     stop: Place
     state: int
-    goals: tuple[str, ...]
+    goals: tuple[Goal, ...]
     depends: tuple[str, ...]
     block_stop: Place | None
-
-
-class Suggestion(Record, frozen=True):
-    """What the search tactic between `start` and `stop` printed."""
-
-    start: Place
-    stop: Place
-    message: str
 
 
 class Answer(Record, frozen=True):
@@ -127,7 +75,7 @@ class FillReport(Record, frozen=True):
 
 class Negation(Record, frozen=True):
     state: int
-    goal: str
+    goal: Goal
 
 
 class Binder(Record, frozen=True):
@@ -176,17 +124,6 @@ class Shape(Record, frozen=True):
     conditions: tuple[str, ...]
     keywords: tuple[str, ...] = ()
     """Short words that cannot name a variable here."""
-
-
-class Premise(Record, frozen=True):
-    name: str
-    full_name: str
-    module: str
-    """Empty for a theorem of the file itself."""
-    statement: str
-    rank: int | None
-    is_equation: bool
-    uses: frozenset[Literal["apply", "rw", "←", "simp"]]
 
 
 NameKind = Literal["theorem", "definition", "other", ""]

@@ -1,10 +1,11 @@
 """Replaces search tactics such as `exact?` by the scripts that they found."""
 
+import contextlib
 import re
+from collections.abc import AsyncGenerator, Sequence
 from dataclasses import replace
 
-from proofgrove.engine.lean.protocol import Fault
-from proofgrove.engine.lean.state import Limits, Result, State
+from proofgrove.engine.lean.results import Fault, Limits, Result, State
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.source.layout import clean, hang, unhang
 from proofgrove.engine.source.text import Edit, Place, Source
@@ -37,6 +38,15 @@ def spelled_out(result: Result) -> list[str]:
             text = text.apply(Edit(original.offset(start), original.offset(stop), script))
         versions.append(text.text)
     return versions
+
+
+async def run_spelled_out(
+    worker: Worker, state: State, candidates: Sequence[str], limits: Limits
+) -> AsyncGenerator[tuple[str, Result]]:
+    """Each candidate as it finishes, with the result of the plain script that it stands for."""
+    async with contextlib.aclosing(worker.run(state, candidates, limits)) as results:
+        async for result in results:
+            yield result.candidate, await spell_out(worker, state, result, limits)
 
 
 async def spell_out(worker: Worker, state: State, result: Result, limits: Limits) -> Result:

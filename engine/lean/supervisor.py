@@ -15,7 +15,7 @@ from proofgrove.engine.lean.caches import index_stem
 from proofgrove.engine.lean.process import Process, WorkerDied
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.protocol import Envelope
-from proofgrove.engine.lean.state import Lease, State
+from proofgrove.engine.lean.results import Goals, Lease, State
 
 T = TypeVar("T")
 
@@ -76,7 +76,7 @@ class Supervisor:
         self,
         process: Process,
         number: int,
-        goals: tuple[str, ...],
+        goals: Goals,
         remake: Callable[[], Awaitable[State | None]],
     ) -> State:
         dropped = self._dropped if process is self._process else []

@@ -14,9 +14,10 @@ from proofgrove.engine.lean import protocol
 from proofgrove.engine.lean.caches import store_index
 from proofgrove.engine.lean.process import Process, WorkerDied
 from proofgrove.engine.lean.project import FileSetup
-from proofgrove.engine.lean.protocol import Envelope, Fault, HoleReport
-from proofgrove.engine.lean.state import Limits, Result, State, Step
+from proofgrove.engine.lean.protocol import Envelope, HoleReport
+from proofgrove.engine.lean.results import Fault, Limits, Premise, Result, State, Step
 from proofgrove.engine.lean.supervisor import Declined, Supervisor
+from proofgrove.engine.source.script import Script, Span, script_of
 from proofgrove.engine.source.text import Edit, Place, Source
 
 _answers = msgspec.json.Decoder(protocol.Answer)
@@ -88,10 +89,10 @@ class Worker(Supervisor):
         depth: int = 0,
         favoured: Sequence[str] = (),
         statements: bool = False,
-    ) -> list[protocol.Premise]:
+    ) -> list[Premise]:
         """The `count` best theorems, the favoured, and those of the best `depth` that fit."""
         fields = {"count": count, "depth": depth, "favoured": favoured, "statements": statements}
-        return (await self._call("premises", list[protocol.Premise], state, **fields))[1]
+        return (await self._call("premises", list[Premise], state, **fields))[1]
 
     async def store_index(self) -> None:
         """Keeps the index of the imports for later runs, if it was slow to build."""
@@ -112,6 +113,10 @@ class Worker(Supervisor):
 
     async def parses(self, state: State, candidates: Sequence[str]) -> list[bool]:
         return (await self._call("parses", list[bool], state, candidates=candidates))[1]
+
+    async def script_of(self, state: State, text: str) -> Script:
+        """A valid script's steps, as Lean's parser finds them with the notation at that state."""
+        return script_of(Source(text), (await self._call("spans", list[Span], state, text=text))[1])
 
     async def audit(self, state: State) -> protocol.Audit:
         """Sends the proof that led to a state without goals through the kernel."""

@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar, get_args
 import msgspec
 
 from proofgrove.engine import events
-from proofgrove.engine.lean.protocol import Premise
+from proofgrove.engine.lean.results import Premise
 from proofgrove.engine.model import answers
 from proofgrove.engine.model.backend import Query
 from proofgrove.engine.model.client import ModelClient
@@ -75,14 +75,14 @@ class ChatAdviser:
 
     async def plan(self, node: Node) -> roles.Plan:
         *_, root = node.lineage()
-        request = f"The theorem:\n{root.goals[0]}\n\nThe goal now:\n{node.goals[0]}"
+        request = f"The theorem:\n{root.goals[0].text}\n\nThe goal now:\n{node.goals[0].text}"
         if plan := await self._ask(node, "Strategist", _STRATEGIST, request, 256, _Plan):
             return roles.Plan(plan.strategy, plan.depth, plan.rationale)
         return await self._builtin.strategist.plan(node)
 
     async def retrieve(self, node: Node, count: int) -> Sequence[Premise]:
         found = await self._builtin.retriever.retrieve(node, _SHORTLIST)
-        request = f"Lemmas:\n{_listed(found)}\nThe goal:\n{node.goals[0]}"
+        request = f"Lemmas:\n{_listed(found)}\nThe goal:\n{node.goals[0].text}"
         choice = await self._ask(node, "Retriever", _RETRIEVER, request, 256, _Choice)
         ranks = {name: rank for rank, name in enumerate(choice.lemmas if choice else ())}
         return sorted(found, key=lambda premise: ranks.get(premise.name, len(ranks)))[:count]
@@ -93,7 +93,7 @@ class ChatAdviser:
         steps = "\n".join(reversed([above.step for above in node.lineage() if above.step][:5]))
         request = (
             f"Lemmas:\n{_listed(premises)}\nThe last tactics:\n{steps}\n\n"
-            f"Lean's signals for the last attempt: {signals}\n\nThe goal:\n{node.goals[0]}"
+            f"Lean's signals for the last attempt: {signals}\n\nThe goal:\n{node.goals[0].text}"
         )
         if verdict := await self._ask(node, "Critic", _CRITIC, request, 128, _Verdict):
             hints = tuple(verdict.next_tactics[:3])
@@ -126,7 +126,7 @@ class ChatTactician(ModelProposer):
         return await self._request(node, request, count, brief.last_failed_draft)
 
     async def _request(self, node: Node, task: str, count: int, retried: int | None) -> list[Move]:
-        statement = self._setting.statement(node.goals[0], is_root=node.parent is None)
+        statement = self._setting.statement(node.goals[0].text, is_root=node.parent is None)
         goal = f"{statement.text} := by"
 
         def compose(room: int) -> Query:

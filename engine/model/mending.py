@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from proofgrove.engine.lean.error_classes import unknown_name
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.source.layout import indent_of
 from proofgrove.engine.source.names import rename
 

@@ -4,7 +4,7 @@ import sys
 import textwrap
 from dataclasses import dataclass
 
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.model import answers
 from proofgrove.engine.model.backend import Message, Query
 from proofgrove.engine.model.posing import Setting, Statement

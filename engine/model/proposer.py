@@ -9,7 +9,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from proofgrove.engine import events
+from proofgrove.engine.lean.hole import Hole
+from proofgrove.engine.lean.results import printed
 from proofgrove.engine.lean.supervisor import Declined
+from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.model.answers import after_thoughts
 from proofgrove.engine.model.backend import Message, Query, Reply
 from proofgrove.engine.model.client import ModelClient
@@ -56,8 +59,10 @@ def briefing(brief: Brief) -> str:
 
 
 class ModelProposer:
-    def __init__(self, expander: Expander, line: ModelClient, settings: Settings) -> None:
-        hole = expander.hole
+    def __init__(
+        self, expander: Expander, worker: Worker, hole: Hole, line: ModelClient, settings: Settings
+    ) -> None:
+        self._worker = worker
         self.line = line
         self._expander = expander
         self._settings = settings
@@ -79,8 +84,8 @@ class ModelProposer:
         notes = "\n".join(filter(None, [*self._settings.hint, notes]))
         if self._profile.kind == "resume":
             return await self._resume(node, notes)
-        statement = self._setting.statement(node.goals[0], is_root=node.parent is None)
-        problem = Problem(self._setting, statement, "\n\n".join(node.state.goals), notes)
+        statement = self._setting.statement(node.goals[0].text, is_root=node.parent is None)
+        problem = Problem(self._setting, statement, "\n\n".join(printed(node.goals)), notes)
         compose = partial(problem.query, self._profile, self._thinks(node))
         return await self._converse(node, _Exchange(problem, compose(0)), compose)
 
@@ -116,7 +121,7 @@ class ModelProposer:
 
     async def _resembling(self, node: Node, name: str) -> list[str]:
         with contextlib.suppress(Declined):
-            return await self._expander.worker.resembling(node.state, name, _RESEMBLING)
+            return await self._worker.resembling(node.state, name, _RESEMBLING)
         return []
 
     async def _several(self, node: Node, notes: str, count: int) -> list[Move]:
@@ -132,8 +137,8 @@ class ModelProposer:
     async def _resume(self, node: Node, notes: str) -> list[Move]:
         """Truncate-and-resume: the model goes on from one of the codes that reached the node."""
         code = self._chance.choice(node.codes) if node.parent else None
-        shown = node.state.goals if node.parent and self._settings.state_comment else ()
-        resumed = resume(self._setting, self._expander.root.goals[0], code, shown, notes)
+        shown = printed(node.goals) if node.parent and self._settings.state_comment else ()
+        resumed = resume(self._setting, self._expander.root.goals[0].text, code, shown, notes)
         compose = partial(resumed.problem.query, self._profile, self._thinks(node))
         answer = await self._ask(node, compose)
         if answer is None:

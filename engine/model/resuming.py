@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from proofgrove.engine.model import answers
 from proofgrove.engine.model.posing import Setting
 from proofgrove.engine.model.prompts import INDENT, Problem, proof_lines, state_comment
-from proofgrove.engine.search.tree import Code, Goals
+from proofgrove.engine.search.tree import Code
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,11 @@ class Resumption:
 
 
 def resume(
-    setting: Setting, root_goal: str, code: Code | None = None, goals: Goals = (), notes: str = ""
+    setting: Setting,
+    root_goal: str,
+    code: Code | None = None,
+    goals: tuple[str, ...] = (),
+    notes: str = "",
 ) -> Resumption:
     """From `code`, or from the start. Any `goals` are shown as the state after the code."""
     statement = setting.statement(root_goal, is_root=True)

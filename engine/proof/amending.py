@@ -1,10 +1,10 @@
 """Amends a script that proves its goal, so that the gate accepts it in its place too."""
 
 from proofgrove.engine.lean.hole import Hole
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.proof import gate
-from proofgrove.engine.proof.tidy import Tidier, close_arms
+from proofgrove.engine.proof.tidy import Tidier
 from proofgrove.engine.source.names import WORD
 
 _ROUNDS = 3
@@ -20,7 +20,7 @@ async def _amended(worker: Worker, hole: Hole, script: str, fault: Fault) -> str
     if fault.kind == "linter" and hole.state:
         tidier = Tidier(worker, hole.state, script, frozenset(hole.report.given))
         await tidier.run(seconds=1)
-        return tidier.script
+        return tidier.text
     return script
 
 
@@ -28,12 +28,7 @@ async def judge_amended(
     worker: Worker, hole: Hole, script: str, seconds: float
 ) -> gate.Fill | Fault:
     """Where no amendment helps, the fault is the one that the script itself met."""
-    closed = close_arms(script)
-    first = verdict = await gate.judge(worker, hole, closed, seconds)
-    if isinstance(verdict, Fault) and closed != script and verdict.kind in ("lean", "shape"):
-        first = verdict = await gate.judge(worker, hole, script, seconds)
-    else:
-        script = closed
+    first = verdict = await gate.judge(worker, hole, script, seconds)
     for _ in range(_ROUNDS):
         if isinstance(verdict, gate.Fill):
             break

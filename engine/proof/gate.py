@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.project import FileSetup
-from proofgrove.engine.lean.protocol import Fault, FillReport
-from proofgrove.engine.lean.state import Result
+from proofgrove.engine.lean.protocol import FillReport
+from proofgrove.engine.lean.results import Fault, Result
 from proofgrove.engine.lean.supervisor import Declined
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.source.layout import hang, layouts, term_layouts

@@ -4,8 +4,7 @@ import itertools
 import time
 
 from proofgrove.engine.lean.hole import Hole
-from proofgrove.engine.lean.protocol import Fault
-from proofgrove.engine.lean.state import Limits
+from proofgrove.engine.lean.results import Fault, Limits, printed
 from proofgrove.engine.lean.suggestions import spell_out
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.proof import gate
@@ -36,7 +35,7 @@ async def _try_script(worker: Worker, hole: Hole, script: str, deadline: float) 
     limits = Limits(deadline - time.monotonic(), _ANY_HEARTBEATS)
     ran = await worker.run_one(hole.state, script, limits)
     ran = await spell_out(worker, hole.state, ran, limits)
-    goals = ran.steps[-1].state.goals if ran.steps else hole.goals
+    goals = printed(ran.steps[-1].state.goals) if ran.steps else hole.goals
     # In its place a script can work where it fails alone, as when it also settles a witness.
     if ran.fault is None or ran.fault.kind == "lean":
         verdict = await gate.judge(worker, hole, ran.candidate, deadline - time.monotonic())

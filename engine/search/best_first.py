@@ -2,10 +2,9 @@
 
 import heapq
 
-from proofgrove.engine import events
 from proofgrove.engine.search.expander import Expander
-from proofgrove.engine.search.lanes import Expansion, keep_expanding
-from proofgrove.engine.search.move import Proposer
+from proofgrove.engine.search.loop import Search, Selection
+from proofgrove.engine.search.move import Attempt, Proposer
 from proofgrove.engine.search.tree import Node
 from proofgrove.engine.source.names import target_of
 
@@ -17,28 +16,24 @@ def _headway(node: Node, parent: Node) -> float:
     if node.in_draft or node.nested or not node.goals:
         return 1.0
     made = node.goals[: len(node.goals) - len(parent.goals) + 1]
-    before = len(target_of(parent.goals[0]))
-    after = max((len(target_of(goal)) for goal in made), default=0)
+    before = len(target_of(parent.goals[0].text))
+    after = max((len(target_of(goal.text)) for goal in made), default=0)
     word = node.step.partition(" ")[0]
     repeats = sum(above.step.partition(" ")[0] == word for above in node.serves)
     monotony = 1.0 if word in _REPEATABLE else 0.5**repeats
     return min(max((before + 20) / (after + 20), 0.5), 1.5) * monotony
 
 
-class BestFirst:
+class BestFirst(Search):
     """A node's rank is its weight times the yield of the best move left there."""
 
-    def __init__(self, expander: Expander, proposer: Proposer, *, lanes: int) -> None:
+    def __init__(self, expander: Expander, proposer: Proposer) -> None:
         self._expander = expander
         self._proposer = proposer
-        self._lanes = lanes
         self._weights: list[float] = []
         self._queue: list[tuple[float, int]] = []
         self._queued: dict[int, float] = {}
         self._reopenings = 0
-
-    async def run(self) -> None:
-        await keep_expanding(self._expander, self._lanes, self._next_expansion)
 
     def weight(self, node: Node) -> float:
         """How likely the node is to lie on a proof."""
@@ -58,10 +53,10 @@ class BestFirst:
             # A goal has been closed, so the doubts about the steps inside its proof are gone.
             return min(1.0, 1.3 * max(self._weights[above.number] for above in settled))
         weight = self._weights[parent.number] * min(node.chance * _headway(node, parent), 1.0)
-        return min(1.0, 2 * weight) if self._expander.is_gap(node) else weight
+        return min(1.0, 2 * weight) if node in self._expander.builder.gaps else weight
 
     def _rank(self, node: Node) -> float:
-        if not self._expander.is_open(node):
+        if not self._expander.frontier.is_open(node):
             return 0.0
         return self._weights[node.number] * self._proposer.promise(node)
 
@@ -71,11 +66,11 @@ class BestFirst:
             self._queued[node.number] = rank
             heapq.heappush(self._queue, (-rank, node.number))
 
-    def _next_expansion(self) -> Expansion | None:
+    def select(self) -> Selection | None:
         expander = self._expander
         self.weight(expander.root)
-        if expander.reopenings != self._reopenings:
-            self._reopenings = expander.reopenings
+        if expander.frontier.reopenings != self._reopenings:
+            self._reopenings = expander.frontier.reopenings
             for node in expander.forest.nodes:
                 self._enqueue(node)
         while self._queue:
@@ -85,18 +80,17 @@ class BestFirst:
             del self._queued[number]
             node = expander.forest.nodes[number]
             if self._rank(node) >= -stale:
-                return self._expand(node)
+                return Selection(
+                    node, {"weight": self.weight(node), "yield": self._proposer.promise(node)}
+                )
             self._enqueue(node)
         return None
 
-    async def _expand(self, node: Node) -> None:
-        expander, proposer = self._expander, self._proposer
-        why: events.Details = {"weight": self.weight(node), "yield": proposer.promise(node)}
-        expander.emit(events.NodeSelected(node.number, why))
-        moves = await proposer.propose(node)
+    async def expand(self, node: Node) -> list[Attempt]:
+        """The node is queued again at once, so that other lanes can take its next moves."""
+        moves = await self._proposer.propose(node)
         self._enqueue(node)
-        expander.changed.notify()
-        attempts = await expander.attempt_all(node, moves, proposer)
+        self._expander.frontier.changed.notify()
+        attempts = await self._expander.attempt_all(node, moves, self._proposer)
         self._enqueue(node)
-        new_nodes = sum(attempt.new_nodes for attempt in attempts)
-        expander.emit(events.NodeUpdated(node.number, {"new nodes": new_nodes}))
+        return attempts

@@ -2,38 +2,43 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import Generic, Protocol, TypeVar
 
 from proofgrove.engine import events
-from proofgrove.engine.lean.hole import Hole
-from proofgrove.engine.lean.protocol import Fault
-from proofgrove.engine.proof.gate import Fill
+from proofgrove.engine.lean.results import Fault, Goals
 from proofgrove.engine.search.objections import Objections
 from proofgrove.engine.search.subgoals import Reduction, Subgoals
-from proofgrove.engine.search.tree import Node, bare
-from proofgrove.engine.source.layout import hang
-
-Judge = Callable[[str], Awaitable[Fill | Fault]]
+from proofgrove.engine.search.tree import Node
+from proofgrove.engine.source.script import for_any_goal, render
 
 
-def for_any(scripts: Iterable[str]) -> str:
-    """One script for a token that stands for several goals, and is run on each by itself."""
-    distinct = list(dict.fromkeys(scripts))
-    if len(distinct) == 1:
-        return distinct[0]
-    return "\n".join(["solve", *(f"| {hang(script, 2)}" for script in distinct)])
+class Accepted(Protocol):
+    @property
+    def depends_on(self) -> tuple[str, ...]: ...
 
 
-class ProofCollector:
-    def __init__(self, hole: Hole, subgoals: Subgoals, judge: Judge, emit: events.Listener) -> None:
+Fill = TypeVar("Fill", bound=Accepted)
+
+
+class ProofCollector(Generic[Fill]):
+    """`given` are the unproved things that `goals` mention, so that a proof may rest on them."""
+
+    def __init__(
+        self,
+        goals: Goals,
+        given: Iterable[str],
+        judge: Callable[[str], Awaitable[Fill | Fault]],
+        emit: events.Listener,
+    ) -> None:
         self.best: Fill | None = None
         self.accepted = asyncio.Event()
         """Set whenever `best` changes."""
-        self.given = frozenset(hole.report.given)
-        self.landmarks: dict[Reduction, Node] = {}
+        self.given = frozenset(given)
+        self.subgoals = Subgoals()
+        self.origins: dict[Reduction, Node] = {}
         """Where in the tree each reduction first led."""
         self.objections = Objections()
-        self._goals = bare(hole.goals)
-        self._subgoals = subgoals
+        self._goals = goals
         self._judge = judge
         self._emit = emit
         self._turn = asyncio.Lock()
@@ -51,19 +56,20 @@ class ProofCollector:
 
     async def review(self, leaf: Node | None) -> None:
         """Judges what the proved subgoals add up to, or else the code that reached `leaf`."""
-        subgoals = self._subgoals
+        subgoals = self.subgoals
         async with self._turn:
             while not self.is_done and all(goal in subgoals for goal in self._goals):
                 proofs = [subgoals[goal] for goal in self._goals]
                 used = {reduction for proof in proofs for reduction in proof.reductions()}
-                ends = [self.landmarks[found] for found in used if found in self.landmarks]
-                accepted = await self.submit(for_any(proof.script for proof in proofs), ends)
+                ends = [self.origins[found] for found in used if found in self.origins]
+                script = for_any_goal([proof.script for proof in proofs])
+                accepted = await self.submit(render(script), ends)
                 if self.is_done:
                     return
                 if self.best:
                     subgoals.retract(found for found in subgoals.reductions if found.conditional)
                 if not (accepted and any(found.conditional for found in used)):
-                    barred = [r for r in subgoals.reductions if self.objections.bars(r.step)]
+                    barred = [r for r in subgoals.reductions if self.objections.bars(*r.steps)]
                     subgoals.retract([*barred, *(found for found in used if not found.subgoals)])
             if leaf and not self.is_done and not (leaf.conditional and self.best):
                 await self.submit(leaf.codes[0].before.rstrip(), [leaf])
@@ -82,7 +88,7 @@ class ProofCollector:
             return False
         self._unjudged[script] = ends
         verdict = await self._judge(script)
-        if isinstance(verdict, Fill) or verdict.is_verdict:
+        if not isinstance(verdict, Fault) or verdict.is_verdict:
             self._judged.add(script)
             del self._unjudged[script]
         if isinstance(verdict, Fault):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.search.tree import Code, Node
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.source.names import WORD
 
 _TO_BAR = 2
@@ -34,7 +34,7 @@ class Objections:
         """Whether the text around the hole has broken in one way under several sound proofs."""
         return any(count >= _TO_GIVE_UP for count in self._from_context.values())
 
-    def bars(self, script: str) -> bool:
-        """Whether it uses a tactic to which a linter keeps objecting."""
-        linted = self._linted
-        return bool(linted) and any(linted[word] >= _TO_BAR for word in WORD.findall(script))
+    def bars(self, *steps: str) -> bool:
+        """Whether they use a tactic to which a linter keeps objecting."""
+        words = WORD.findall(" ".join(steps)) if self._linted else ()
+        return any(self._linted[word] >= _TO_BAR for word in words)

@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from proofgrove.engine import events
-from proofgrove.engine.search.descent import descend
+from proofgrove.engine.events import Details
 from proofgrove.engine.search.expander import Expander
-from proofgrove.engine.search.lanes import Expansion, keep_expanding
-from proofgrove.engine.search.move import Proposer
-from proofgrove.engine.search.tree import Node
+from proofgrove.engine.search.loop import Search, Selection
+from proofgrove.engine.search.move import Attempt, Proposer
+from proofgrove.engine.search.tree import Node, descend
 
 _LEAST_VISITS = 0.01
 _LEAST_TOTAL = 2.0
@@ -43,81 +42,73 @@ def discounted_ucb(arms: Sequence[Arm], discount: float) -> list[tuple[float, fl
     return [(reward / visits, math.sqrt(spread / visits)) for reward, visits in floored]
 
 
-class RMaxTS:
-    """Each root gets `generations` expansions. Nodes that `sees` rejects are not in its trees."""
+def intrinsic_reward(attempts: Sequence[Attempt]) -> float:
+    """1 if the expansion reached a state that the tree did not have."""
+    return float(any(attempt.new_nodes for attempt in attempts))
 
-    def __init__(
-        self,
-        expander: Expander,
-        proposer: Proposer,
-        *,
-        generations: float,
-        lanes: int,
-        discount: float,
-        intrinsic_reward: bool,
-        sees: Callable[[Node], bool] = lambda _: True,
-    ) -> None:
+
+@dataclass
+class RMaxTS(Search):
+    expander: Expander
+    proposer: Proposer
+    generations: float
+    """For each tree."""
+    discount: float
+    reward: Callable[[Sequence[Attempt]], float] = intrinsic_reward
+    sees: Callable[[Node], bool] = lambda _: True
+    """Which nodes belong to its trees."""
+
+    def __post_init__(self) -> None:
         self.own: defaultdict[Node, Arm] = defaultdict(Arm)
         """For the virtual child: expanding the node itself."""
         self.subtree: defaultdict[Node, Arm] = defaultdict(Arm)
-        self._expander = expander
-        self._proposer = proposer
-        self._generations = generations
-        self._lanes = lanes
-        self._discount = discount
-        self._intrinsic_reward = intrinsic_reward
-        self._sees = sees
-        self._spent = dict.fromkeys(expander.forest.roots, 0)
+        self._spent = dict.fromkeys(self.expander.forest.roots, 0)
 
-    async def run(self) -> None:
-        await keep_expanding(self._expander, self._lanes, self._next_expansion)
+    def select(self) -> Selection | None:
+        """Descends by discounted UCB in the tree that has had the fewest generations."""
+        for root, spent in sorted(self._spent.items(), key=lambda item: item[1]):
+            if spent < self.generations and (node := descend(root, self._ranked, self._can_expand)):
+                self._spent[root] += 1
+                selection = Selection(node, self._figures(node))
+                for arm in self._path(node):
+                    arm.in_flight += 1
+                return selection
+        return None
 
-    def select(self, root: Node) -> Node | None:
-        return descend(root, self._ranked, self._can_expand)
+    async def expand(self, node: Node) -> list[Attempt]:
+        return await self.expander.expand(node, self.proposer)
+
+    def update(self, node: Node, attempts: list[Attempt]) -> Details:
+        reward = self.reward(attempts)
+        for arm in self._path(node):
+            arm.in_flight -= 1
+            arm.update(reward, self.discount)
+        return {"reward": reward, "W": self.own[node].reward, "N": self.own[node].visits}
+
+    def _path(self, node: Node) -> list[Arm]:
+        return [self.own[node], *(self.subtree[above] for above in node.lineage())]
 
     def _can_expand(self, node: Node) -> bool:
-        return self._expander.is_open(node) and self._proposer.promise(node) > 0
+        return self.expander.frontier.is_open(node) and self.proposer.promise(node) > 0
 
     def _scores(self, node: Node) -> dict[Node, tuple[float, float]]:
-        children = [child for child in node.children if self._sees(child)]
+        children = [child for child in node.children if self.sees(child)]
         arms = [self.own[node], *(self.subtree[child] for child in children)]
-        return dict(zip([node, *children], discounted_ucb(arms, self._discount), strict=True))
+        return dict(zip([node, *children], discounted_ucb(arms, self.discount), strict=True))
 
     def _ranked(self, node: Node) -> list[Node]:
         """The sort is stable, so ties go to the virtual child, then to the oldest."""
         scores = self._scores(node)
         return sorted(scores, key=lambda choice: -sum(scores[choice]))
 
-    def _next_expansion(self) -> Expansion | None:
-        for root, spent in sorted(self._spent.items(), key=lambda item: item[1]):
-            if spent < self._generations and (node := self.select(root)):
-                self._spent[root] += 1
-                self._expander.emit(events.NodeSelected(node.number, self._explain(node)))
-                arms = [self.own[node], *(self.subtree[above] for above in node.lineage())]
-                for arm in arms:
-                    arm.in_flight += 1
-                return self._expand(node, arms)
-        return None
-
-    def _explain(self, node: Node) -> events.Details:
-        arm = self.own[node]
-        mean, bonus = self._scores(node)[node]
-        below = self.subtree[node]
+    def _figures(self, node: Node) -> Details:
+        own, below, (mean, bonus) = self.own[node], self.subtree[node], self._scores(node)[node]
         return {
-            "W": arm.reward,
-            "N": arm.visits,
+            "W": own.reward,
+            "N": own.visits,
             "mean": mean,
             "bonus": bonus,
-            "virtual loss": arm.in_flight,
+            "virtual loss": own.in_flight,
             "subtree W": below.reward,
             "subtree N": below.visits,
         }
-
-    async def _expand(self, node: Node, arms: list[Arm]) -> None:
-        attempts = await self._expander.expand(node, self._proposer)
-        reward = float(self._intrinsic_reward and any(attempt.new_nodes for attempt in attempts))
-        for arm in arms:
-            arm.in_flight -= 1
-            arm.update(reward, self._discount)
-        values: events.Details = {"reward": reward, "W": arms[0].reward, "N": arms[0].visits}
-        self._expander.emit(events.NodeUpdated(node.number, values))

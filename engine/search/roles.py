@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, Protocol, Self
 
 from proofgrove.engine.lean.error_classes import error_class
-from proofgrove.engine.lean.protocol import Premise
+from proofgrove.engine.lean.results import Premise
 from proofgrove.engine.search.move import Attempt, Move, Proposer
 from proofgrove.engine.search.tree import Node
 from proofgrove.engine.source.names import target_of
@@ -119,6 +119,6 @@ def estimate(node: Node, signals: Signals) -> float:
     if not signals.progresses and node.parent:
         return 0.1 + 0.2 * signals.parses + 0.2 * signals.type_checks
     *_, root = node.lineage()
-    left = sum(len(target_of(goal)) for goal in node.goals)
-    whole = sum(len(target_of(goal)) for goal in root.goals)
+    left = sum(len(target_of(goal.text)) for goal in node.goals)
+    whole = sum(len(target_of(goal.text)) for goal in root.goals)
     return 0.4 + 0.5 * whole / (whole + left) * math.pow(node.chance, 0.25)

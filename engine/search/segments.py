@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from proofgrove.engine.lean.state import Result, Step
-from proofgrove.engine.search.subgoals import Reduction, reduction_between
-from proofgrove.engine.search.tree import Code, Goals, bare, is_independent
+from proofgrove.engine.lean.results import Goals, Result, Step
+from proofgrove.engine.search.subgoals import Reduction
+from proofgrove.engine.search.tree import Code
 from proofgrove.engine.source.layout import unhang
 
 _LINE_END = re.compile(r"[ ;]*(--.*)?(\n|\Z)")
@@ -77,10 +77,14 @@ class Stretch:
     def extend(
         self, step: str, after: Goals, conditional: bool
     ) -> tuple["Stretch", Reduction | None]:
+        """With what the steps did to the first goal, if they left the others alone."""
         steps, conditional = (*self.steps, step), self.conditional or conditional
-        if not all(map(is_independent, after)):
-            return Stretch(self.goals, steps, conditional), None
-        return Stretch(after), reduction_between(self.goals, "\n".join(steps), after, conditional)
+        before, made = self.goals, len(after) - len(self.goals) + 1
+        if any(goal.has_metavariables for goal in after):
+            return Stretch(before, steps, conditional), None
+        if not before or made < 0 or after[made:] != before[1:] or after == before:
+            return Stretch(after), None
+        return Stretch(after), Reduction(before[0], steps, after[:made], conditional)
 
 
 def reductions_of(
@@ -91,7 +95,7 @@ def reductions_of(
     opened: dict[int | None, list[int]] = {None: [0]}
     reductions, stretches = {}, {}
     for step in result.steps:
-        goals = bare(step.state.goals)
+        goals = step.state.goals
         starts = opened.setdefault(step.block_stop, [])
         if step.start == step.stop:
             starts.append(step.start)

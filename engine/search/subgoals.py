@@ -1,20 +1,24 @@
 """Which goals are proved, wherever in the tree they arose, so that none is searched twice."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from proofgrove.engine.search.tree import Goals
-from proofgrove.engine.source.layout import hang
+from proofgrove.engine.lean.results import Goal, Goals
+from proofgrove.engine.source.script import Script, Tactic, followed_by
 
 
 @dataclass(frozen=True, slots=True)
 class Reduction:
-    """`step` turns `goal` into `subgoals`, and touches no other goal."""
+    """`steps` turn `goal` into `subgoals`, and touch no other goal."""
 
-    goal: str
-    step: str
+    goal: Goal
+    steps: tuple[str, ...]
     subgoals: Goals
     conditional: bool = False
+
+    def script(self, parts: Sequence[Script]) -> Script:
+        """The steps, and then a part for each subgoal."""
+        return (*map(Tactic, self.steps[:-1]), *followed_by(self.steps[-1], parts))
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,28 +27,13 @@ class Proof:
     parts: tuple["Proof", ...] = ()
 
     @property
-    def script(self) -> str:
-        return "\n".join([self.reduction.step, *in_turn([part.script for part in self.parts])])
+    def script(self) -> Script:
+        return self.reduction.script([part.script for part in self.parts])
 
     def reductions(self) -> Iterator[Reduction]:
         yield self.reduction
         for part in self.parts:
             yield from part.reductions()
-
-
-def in_turn(scripts: list[str]) -> list[str]:
-    """The lines that close several goals, one script for each."""
-    return scripts if len(scripts) == 1 else [f"· {hang(script, 2)}" for script in scripts]
-
-
-def reduction_between(
-    before: Goals, step: str, after: Goals, conditional: bool
-) -> Reduction | None:
-    """What the step did to the first goal, if it left the others alone."""
-    made = len(after) - (len(before) - 1)
-    if not before or made < 0 or after[made:] != before[1:] or after == before:
-        return None
-    return Reduction(before[0], step, after[:made], conditional)
 
 
 class Subgoals:
@@ -54,25 +43,20 @@ class Subgoals:
         self.retractions = 0
         self._reductions: dict[Reduction, None] = {}
         self._retracted: set[Reduction] = set()
-        self._users: dict[str, list[Reduction]] = {}
-        self._proofs: dict[str, Proof] = {}
+        self._users: dict[Goal, list[Reduction]] = {}
+        self._proofs: dict[Goal, Proof] = {}
 
-    def __contains__(self, goal: str) -> bool:
+    def __contains__(self, goal: Goal) -> bool:
         return goal in self._proofs
 
-    def __getitem__(self, goal: str) -> Proof:
+    def __getitem__(self, goal: Goal) -> Proof:
         return self._proofs[goal]
 
     @property
     def reductions(self) -> list[Reduction]:
         return list(self._reductions)
 
-    def script_for(self, goals: Goals) -> str | None:
-        if not all(goal in self for goal in goals):
-            return None
-        return "\n".join(in_turn([self[goal].script for goal in goals]))
-
-    def add(self, reduction: Reduction) -> list[str]:
+    def add(self, reduction: Reduction) -> list[Goal]:
         """Returns the goals that this proves, innermost first."""
         if reduction in self._reductions or reduction in self._retracted:
             return []

@@ -1,25 +1,10 @@
 """The proof tree: one node for each tactic state, with every known way to reach it."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from proofgrove.engine.lean.state import State
+from proofgrove.engine.lean.results import Goal, Goals, State
 from proofgrove.engine.source.layout import hang
-
-Goals = tuple[str, ...]
-_CASE_LABEL = re.compile(r"\Acase .*\n")
-_METAVARIABLE = re.compile(r"(?<![\w\]')!?])\?\w")
-
-
-def bare(goals: Goals) -> Goals:
-    """Without their case labels, which tell only how they arose."""
-    return tuple(_CASE_LABEL.sub("", goal) for goal in goals)
-
-
-def is_independent(goal: str) -> bool:
-    """A goal with a metavariable may change when another goal is solved."""
-    return _METAVARIABLE.search(goal) is None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +39,7 @@ class Node:
     step: str
     state: State
     goals: Goals
-    """Bare. In a nested block, only the goals of that block."""
+    """In a nested block, only the goals of that block."""
     codes: list[Code]
     """Distinct, and never empty."""
     nested: bool = False
@@ -86,6 +71,23 @@ class Node:
             pending.extend(node.children)
 
 
+def descend(
+    node: Node, ranked: Callable[[Node], Iterable[Node]], can_expand: Callable[[Node], bool]
+) -> Node | None:
+    """Follows the best choice that leads to a node which can be expanded.
+
+    `ranked` orders a node's children and the node itself, which stands for stopping there.
+    """
+    pending = [(node, False)]
+    while pending:
+        node, stops = pending.pop()
+        if stops and can_expand(node):
+            return node
+        if not stops and not node.closed:
+            pending += reversed([(choice, choice is node) for choice in ranked(node)])
+    return None
+
+
 class Forest:
     """Independent trees for one hole. Within a tree, no two nodes with goals have equal states."""
 
@@ -93,11 +95,10 @@ class Forest:
         self.nodes: list[Node] = []
         self.roots: list[Node] = []
         self._by_state: dict[tuple[int, bool, bool, Goals], Node] = {}
-        self._by_goal: dict[str, list[Node]] = {}
+        self._by_goal: dict[Goal, list[Node]] = {}
 
     def plant(self, state: State) -> Node:
-        goals = bare(state.goals)
-        root = Node(len(self.nodes), None, "", state, goals, [Code()], tree=len(self.roots))
+        root = Node(len(self.nodes), None, "", state, state.goals, [Code()], tree=len(self.roots))
         self.roots.append(root)
         return self._add(root)
 
@@ -114,7 +115,7 @@ class Forest:
         chance: float,
     ) -> tuple[Node, bool]:
         """The node for a state that a step from `parent` reached, and whether it is new."""
-        goals = bare(state.goals)
+        goals = state.goals
         known = self.find(parent.tree, nested, conditional, goals)
         if known:
             if code not in known.codes:
@@ -148,7 +149,7 @@ class Forest:
         outright = self._by_state.get((tree, nested, False, goals))
         return outright or self._by_state.get((tree, nested, conditional, goals))
 
-    def facing(self, goal: str) -> list[Node]:
+    def facing(self, goal: Goal) -> list[Node]:
         """The nodes whose first goal it is."""
         return self._by_goal.get(goal, [])
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from proofgrove.engine import events
 from proofgrove.engine.lean.hole import Hole
-from proofgrove.engine.lean.protocol import Fault, HoleReport
-from proofgrove.engine.lean.state import State
+from proofgrove.engine.lean.protocol import HoleReport
+from proofgrove.engine.lean.results import Fault, State
 from proofgrove.engine.lean.supervisor import ImportsChanged
 from proofgrove.engine.lean.watchdog import SlowCommand, watched
 from proofgrove.engine.lean.worker import Worker

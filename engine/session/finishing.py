@@ -1,40 +1,42 @@
 """The last work on a search that has ended: a tidier proof, or else a skeleton."""
 
 from proofgrove.engine.lean.hole import Hole
+from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.proof import gate
 from proofgrove.engine.proof.amending import judge_amended
 from proofgrove.engine.proof.gate import Fill
-from proofgrove.engine.proof.tidy import Tidier, close_arms, wrap
+from proofgrove.engine.proof.tidy import Tidier, wrap
 from proofgrove.engine.runtime.clock import Clock
 from proofgrove.engine.runtime.failures import surviving
 from proofgrove.engine.runtime.tasks import move_on_after
 from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.skeleton import skeleton_of
+from proofgrove.engine.source.script import render
 
 GRACE_SECONDS = 0.8
 """For a last check after the time has run out."""
 _TIDY_SECONDS = 4.0
 
 
-async def tidied(expander: Expander, hole: Hole, fill: Fill, clock: Clock) -> Fill:
+async def tidied(expander: Expander, worker: Worker, hole: Hole, fill: Fill, clock: Clock) -> Fill:
     """The fill stays as it is unless the gate accepts a tidier one that rests on no more."""
-    tidier = Tidier(expander.worker, expander.root.state, fill.script, frozenset(fill.depends_on))
+    tidier = Tidier(worker, expander.root.state, fill.script, frozenset(fill.depends_on))
     seconds = min(clock.remaining + 1, _TIDY_SECONDS)
     with surviving("Tidying", expander.emit):
         await tidier.run(seconds, prefers_rfl=hole.report.mode == "term")
-    script = wrap(tidier.script, hole.spot.margin)
+    script = wrap(tidier.text, hole.spot.margin)
     if script != fill.script:
         async with move_on_after(clock.remaining + GRACE_SECONDS):
-            verdict = await judge_amended(expander.worker, hole, script, clock.limit)
+            verdict = await judge_amended(worker, hole, script, clock.limit)
             if isinstance(verdict, Fill) and {*verdict.depends_on} <= {*fill.depends_on}:
                 return verdict
     return fill
 
 
-async def best_skeleton(expander: Expander, hole: Hole) -> Fill | None:
-    if script := skeleton_of(expander.subgoals, expander.root.goals):
-        script = wrap(close_arms(script), hole.spot.margin)
+async def best_skeleton(expander: Expander, worker: Worker, hole: Hole) -> Fill | None:
+    if script := skeleton_of(expander.collector.subgoals, expander.root.goals):
+        text = wrap(render(script), hole.spot.margin)
         async with move_on_after(GRACE_SECONDS):
-            verdict = await gate.judge(expander.worker, hole, script, 60, skeleton=True)
+            verdict = await gate.judge(worker, hole, text, 60, skeleton=True)
             return verdict if isinstance(verdict, Fill) else None
     return None

@@ -1,11 +1,13 @@
 """The work on one hole, from its goal to its outcome, and the ways to steer it."""
 
 from dataclasses import replace
+from functools import partial
 
 from proofgrove.engine import events
 from proofgrove.engine.builtin.refuter import Refutation
 from proofgrove.engine.lean.hole import Hole
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
+from proofgrove.engine.lean.suggestions import run_spelled_out
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.model.pool import ModelPool, timeout_of
 from proofgrove.engine.proof import gate
@@ -16,6 +18,7 @@ from proofgrove.engine.recording.trace import TraceWriter
 from proofgrove.engine.runtime.clock import Clock
 from proofgrove.engine.runtime.notifier import Notifier
 from proofgrove.engine.runtime.tasks import move_on_after, race, task_group
+from proofgrove.engine.search.collector import ProofCollector
 from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.move import Attempt, Move
 from proofgrove.engine.search.stepper import Stepper
@@ -60,19 +63,24 @@ class Job:
         self._emit(
             events.SearchStarted(*where, hole.declaration, hole.goals, "".join(lines), first)
         )
-        self.expander = Expander(
-            self._worker, hole, self._judge, self._emit, self.stepper, repairs=settings.repair
+        assert hole.state
+        check = partial(run_spelled_out, self._worker)
+        self._collector = ProofCollector[gate.Fill](
+            hole.state.goals, hole.report.given, self._judge, self._emit
         )
-        self._strategy = Strategy(self.expander, pool)
+        self.expander = Expander(
+            hole.state, check, self._collector, self._emit, self.stepper, repairs=settings.repair
+        )
+        self._strategy = Strategy(self.expander, self._worker, hole, pool)
 
     @property
     def is_settled(self) -> bool:
-        return bool(self._refutation or self.expander.collector.best)
+        return bool(self._refutation or self._collector.best)
 
     @property
     def accepted(self) -> Outcome | None:
         """The best proof that the gate has accepted so far. It outlives a stopped search."""
-        return self._outcome() if self.expander.collector.best else None
+        return self._outcome() if self._collector.best else None
 
     async def run(self) -> Outcome:
         self._began = self.clock.elapsed
@@ -84,7 +92,9 @@ class Job:
             await self._seek()
             outcome = self._outcome()
             if outcome.status == "open":
-                outcome = replace(outcome, skeleton=await best_skeleton(self.expander, self.hole))
+                outcome = replace(
+                    outcome, skeleton=await best_skeleton(self.expander, self._worker, self.hole)
+                )
         finally:
             self.stepper.resume()
             self.clock.stop()
@@ -109,17 +119,17 @@ class Job:
 
     async def _seek(self) -> None:
         expander, clock = self.expander, self.clock
-        collector, remembers = expander.collector, self.settings.remember
+        collector, remembers = self._collector, self.settings.remember
         remembered = recall(self.hole) if remembers else None
         if remembered and await collector.submit(remembered) and collector.is_done:
             return
-        endings = until_proved(expander, clock), until_gate_bars_all(expander, clock)
+        endings = until_proved(expander, clock), until_gate_bars_all(expander, self._worker, clock)
         await race(self._exhaust(), *endings, clock.run_out())
         if not self.is_settled:
             async with move_on_after(clock.remaining + GRACE_SECONDS):
                 await collector.catch_up()
         if collector.best and not self._refutation:
-            collector.best = await tidied(expander, self.hole, collector.best, clock)
+            collector.best = await tidied(expander, self._worker, self.hole, collector.best, clock)
             if remembers:
                 remember(self.hole, collector.best.script)
 
@@ -132,7 +142,7 @@ class Job:
         return await judge_amended(self._worker, self.hole, script, self.clock.limit)
 
     async def _exhaust(self) -> None:
-        await self.expander.collector.catch_up()
+        await self._collector.catch_up()
         async with task_group() as group:
             group.create_task(self._search())
             if self.settings.builtin and not self.hole.report.is_tentative:
@@ -145,12 +155,12 @@ class Job:
             await race(self._strategy.run(settings), self._reconfigured.wait())
 
     async def _refute(self) -> None:
-        self._refutation = await find_refutation(self.expander, self.clock)
+        self._refutation = await find_refutation(self.expander, self._worker, self.clock)
         if self._refutation:
             self.clock.limit = 0
 
     def _outcome(self) -> Outcome:
-        hole, fill = self.hole, self.expander.collector.best
+        hole, fill = self.hole, self._collector.best
         seconds, checks = self.clock.elapsed, self.expander.checks
         if self._refutation:
             reason = str(self._refutation)

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from proofgrove.engine.builtin.refuter import refute
 from proofgrove.engine.lean.hole import Hole
-from proofgrove.engine.lean.state import Limits, State
+from proofgrove.engine.lean.results import Limits, State
 from proofgrove.engine.lean.worker import Worker
 
 _ROUNDS = 24

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from proofgrove.engine import events
 from proofgrove.engine.lean.hole import Hole
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.lean.supervisor import ImportsChanged
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.proof.outcome import Outcome

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from proofgrove.engine.builtin.refuter import Refutation, refute
+from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.model.client import ModelClient
 from proofgrove.engine.model.pool import main_choice
 from proofgrove.engine.runtime.clock import Clock
@@ -30,7 +31,7 @@ async def until_proved(expander: Expander, clock: Clock) -> None:
         clock.shorten(extension)
 
 
-async def until_gate_bars_all(expander: Expander, clock: Clock) -> None:
+async def until_gate_bars_all(expander: Expander, worker: Worker, clock: Clock) -> None:
     """Steers the search by the gate's objections. Returns once no proof can meet them."""
     objections, has_cleared = expander.collector.objections, False
     while not objections.is_final:
@@ -43,15 +44,15 @@ async def until_gate_bars_all(expander: Expander, clock: Clock) -> None:
             move = Move(f"clear {' '.join(objections.spare_variables)}", "gate", 1.0)
             [attempt] = await expander.attempt(expander.root, [move])
             if attempt.reached:
-                expander.focus_on(attempt.reached)
-                if await refute(expander.worker, attempt.reached.state):
+                expander.frontier.focus_on(attempt.reached)
+                if await refute(worker, attempt.reached.state):
                     return
 
 
-async def find_refutation(expander: Expander, clock: Clock) -> Refutation | None:
+async def find_refutation(expander: Expander, worker: Worker, clock: Clock) -> Refutation | None:
     await clock.reach(_HEAD_START)
     with surviving("The search for a counterexample", expander.emit):
-        return await refute(expander.worker, expander.root.state)
+        return await refute(worker, expander.root.state)
     return None
 
 

@@ -2,13 +2,14 @@
 
 import math
 import random
-from collections.abc import Coroutine
 
 from proofgrove.engine import events
 from proofgrove.engine.builtin.advisers import ShapeStrategist, SignalCritic
 from proofgrove.engine.builtin.reader import Reader
 from proofgrove.engine.builtin.tactician import BuiltinTactician
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.lean.hole import Hole
+from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.model.advisers import ChatAdviser, ChatTactician
 from proofgrove.engine.model.backend import ModelTrouble
 from proofgrove.engine.model.client import ModelClient
@@ -17,10 +18,11 @@ from proofgrove.engine.model.proposer import ModelProposer
 from proofgrove.engine.runtime.tasks import task_group
 from proofgrove.engine.search.best_first import BestFirst
 from proofgrove.engine.search.expander import Expander
+from proofgrove.engine.search.loop import run_search
 from proofgrove.engine.search.move import Proposer
-from proofgrove.engine.search.rmaxts import RMaxTS
+from proofgrove.engine.search.rmaxts import RMaxTS, intrinsic_reward
 from proofgrove.engine.search.roles import Roles, Tactician
-from proofgrove.engine.search.sampling import sample
+from proofgrove.engine.search.sampling import Sampling
 from proofgrove.engine.search.tree import Node
 from proofgrove.engine.search.veritas import Veritas
 from proofgrove.engine.settings import Settings
@@ -31,19 +33,20 @@ _WORTH_A_GENERATION = 0.5
 
 
 class Strategy:
-    def __init__(self, expander: Expander, pool: ModelPool) -> None:
+    def __init__(self, expander: Expander, worker: Worker, hole: Hole, pool: ModelPool) -> None:
         self.clients: dict[Choice, ModelClient] = {}
         self._expander = expander
         self._settings = Settings()
         self._pool = pool
-        self._reader = Reader(expander.worker, expander.hole)
+        self._worker, self._hole = worker, hole
+        self._reader = Reader(worker, hole)
         self._random: random.Random | None = None
         self._builtin: BuiltinTactician | None = None
         self._best_first: BestFirst | None = None
 
     @property
     def _builtin_lanes(self) -> int:
-        return 1 if self._settings.parallel == 1 else self._expander.worker.threads + 1
+        return 1 if self._settings.parallel == 1 else self._worker.threads + 1
 
     async def run(self, settings: Settings) -> None:
         """Under new settings, the built-in prover still knows what it has tried."""
@@ -57,44 +60,42 @@ class Strategy:
         if settings.search == "veritas":
             return await self._run_veritas(builtin)
         while settings.search != "sample" and len(expander.forest.roots) < settings.trees:
-            expander.plant()
+            expander.builder.plant(expander.root.state)
         if builtin and settings.search == "auto":
-            self._best_first = BestFirst(expander, builtin, lanes=self._builtin_lanes)
+            self._best_first = BestFirst(expander, builtin)
         async with task_group() as group:
             generating = group.create_task(self._run_model())
-            generating.add_done_callback(lambda _: expander.changed.notify())
+            generating.add_done_callback(lambda _: expander.frontier.changed.notify())
             if builtin:
                 group.create_task(builtin.take_long_shots())
             if self._best_first:
-                await self._best_first.run()
+                await run_search(self._best_first, expander, self._builtin_lanes)
                 # With nothing left to try, it still waits for the nodes that the model adds.
                 while not generating.done():
-                    await expander.changed.wait()
-                    await self._best_first.run()
+                    await expander.frontier.changed.wait()
+                    await run_search(self._best_first, expander, self._builtin_lanes)
             elif builtin:
                 await self._drive(builtin, self._builtin_lanes)
         return None
 
     async def _run_model(self) -> None:
         if client := await self._client(main_choice(self._settings)):
-            proposer = ModelProposer(self._expander, client, self._settings)
+            proposer = ModelProposer(
+                self._expander, self._worker, self._hole, client, self._settings
+            )
             await self._drive(proposer, self._settings.parallel)
 
-    def _drive(self, proposer: Proposer, lanes: int) -> Coroutine[None, None, None]:
-        settings = self._settings
+    async def _drive(self, proposer: Proposer, lanes: int) -> None:
+        settings, expander = self._settings, self._expander
         generations = settings.generations or math.inf
-        if settings.search == "sample":
-            total = generations * settings.trees
-            return sample(self._expander, proposer, generations=total, lanes=lanes)
-        return RMaxTS(
-            self._expander,
-            proposer,
-            generations=generations,
-            lanes=lanes,
-            discount=settings.discount,
-            intrinsic_reward=settings.intrinsic_reward,
-            sees=self._is_worth_a_generation,
-        ).run()
+        reward = intrinsic_reward if settings.intrinsic_reward else lambda _: 0.0
+        sees = self._is_worth_a_generation
+        search = (
+            Sampling(expander, proposer, generations * settings.trees)
+            if settings.search == "sample"
+            else RMaxTS(expander, proposer, generations, settings.discount, reward, sees)
+        )
+        await run_search(search, expander, lanes)
 
     def _is_worth_a_generation(self, node: Node) -> bool:
         """RMaxTS tries every new node first, and the built-in prover makes hundreds a second."""
@@ -132,7 +133,7 @@ class Strategy:
         tacticians: list[Tactician] = [builtin] if builtin else []
         if client := await client_for(settings.tactician_model, main):
             kind = ChatTactician if client.model.profile.follows_instructions else ModelProposer
-            tacticians.append(kind(expander, client, settings))
+            tacticians.append(kind(expander, self._worker, self._hole, client, settings))
         roles = Roles(
             await adviser(settings.strategist_model, chat) or plain.strategist,
             await adviser(settings.retriever_model, None) or plain.retriever,
@@ -141,4 +142,9 @@ class Strategy:
         )
         iterations = settings.generations or (_VERITAS_ITERATIONS if self.clients else math.inf)
         lanes = min(settings.parallel, 4) if self.clients else self._builtin_lanes
-        await Veritas(expander, roles, iterations=iterations, lanes=lanes).run()
+        veritas = Veritas(expander, roles, iterations)
+        expander.emit(events.PhaseStarted("Best-of-N"))
+        await veritas.best_of_n()
+        if not expander.collector.is_done:
+            expander.emit(events.PhaseStarted("critic-guided MCTS"))
+            await run_search(veritas, expander, lanes)

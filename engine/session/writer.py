@@ -7,7 +7,7 @@ from pathlib import Path
 
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.lean.hole import Hole
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.lean.watchdog import watched
 from proofgrove.engine.proof import gate
 from proofgrove.engine.proof.gate import Fill

@@ -22,7 +22,7 @@ structure StepReport where
   start : Place
   stop : Place
   state : Nat
-  goals : Array String
+  goals : Array Goal
   depends : Array String := #[]
   /-- Where the nested block that holds the step ends. -/
   blockStop : Option Place := none
@@ -65,7 +65,7 @@ private def branches (candidates : Array Candidate) (depth : Nat) : Array (Array
 private def Batch.report (batch : Batch) (map : FileMap) (point : Point) : IO StepReport :=
   return { start := .ofByte map point.start, stop := .ofByte map point.stop
            blockStop := Place.ofByte map (stopByte point.block)
-           goals := ← point.state.query (point.state.goals.toArray.mapM (showGoal ·))
+           goals := ← point.state.query (point.state.goals.toArray.mapM (Goal.of ·))
            state := ← batch.table.keep point.state }
 
 mutual

@@ -58,6 +58,20 @@ def Candidate.parse (state : ProofState) (index : Nat) (text : String) : BaseIO 
   | .error error =>
     return { index, map, tactics := #[], fault := some { kind := "refused", message := toString error } }
 
+/-- Where a tactic stands, and the tactics of each block in it. -/
+structure Span where
+  start : Place
+  stop : Place
+  blocks : Array (Array Span)
+  deriving ToJson, Inhabited
+
+private partial def blocksIn (stx : Syntax) : Array (Array Syntax) :=
+  if stx.isOfKind ``Tactic.tacticSeq1Indented then #[stx[0].getSepArgs] else stx.getArgs.flatMap blocksIn
+
+partial def Span.of (map : FileMap) (tactic : Syntax) : Span :=
+  { start := .ofByte map (startByte tactic), stop := .ofByte map (stopByte tactic)
+    blocks := (blocksIn tactic).map (·.map (Span.of map)) }
+
 /-- The text up to the end of tactic `depth`. Candidates that agree on it share that much work. -/
 def Candidate.prefix (candidate : Candidate) (depth : Nat) : String :=
   sliceBytes candidate.map.source 0 (stopByte candidate.tactics[depth]!)

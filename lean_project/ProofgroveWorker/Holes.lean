@@ -17,7 +17,7 @@ structure Hole where
   /-- The line on which the step, the case or the declaration that holds the token begins. -/
   ownerLine : Nat
   state : Option Nat := none
-  goals : Array String := #[]
+  goals : Array Goal := #[]
   /-- How many of the first goals only test a measure of termination that Lean guessed. -/
   guesses : Nat := 0
   /-- Lean went back on some of the goals, so a false one among them refutes nothing. -/
@@ -44,22 +44,22 @@ private def declarationName (command : FileCommand) (token : Token) (sorryGoals 
   else userName (command.before.namespace ++ token.written)
 
 /-- Poses the distinct goals among `sorryGoals` afresh, in the state of `last`. -/
-private def gather (sorryGoals : Array SorryGoal) (last : SorryGoal) : IO (Array String × ProofState) := do
-  let mut texts := #[]
+private def gather (sorryGoals : Array SorryGoal) (last : SorryGoal) : IO (Array Goal × ProofState) := do
+  let mut goals : Array Goal := #[]
   let mut declarations := #[]
   for sorryGoal in sorryGoals do
-    let (text, declaration) ← sorryGoal.state.query do
+    let (goal, declaration) ← sorryGoal.state.query do
       let goal ← getMainGoal
       instantiateMVarDeclMVars goal
-      return (← showGoal goal, ← goal.getDecl)
-    unless texts.contains text do
-      texts := texts.push text
+      return (← Goal.of goal, ← goal.getDecl)
+    unless goals.any (·.key == goal.key) do
+      goals := goals.push goal
       declarations := declarations.push declaration
   let (preceding, state) ← last.state.resume do
     setGoals <| ← declarations.toList.mapM fun d =>
       (·.mvarId!) <$> mkFreshExprMVarAt d.lctx d.localInstances d.type .syntheticOpaque d.userName
     last.state.holeContext.preceding.withSorriesOf (← getGoals)
-  return (texts, { state with roots := state.goals, holeContext.preceding := preceding })
+  return (goals, { state with roots := state.goals, holeContext.preceding := preceding })
 
 /-- The last error before the token, or else the first in its command. -/
 private def errorNear (map : FileMap) (command : FileCommand) (token : Token) : IO (Option Fault) := do

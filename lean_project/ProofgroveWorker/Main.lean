@@ -124,6 +124,9 @@ private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request 
   | "parses" =>
     toJson <$> (← field request (Array String) "candidates").mapM fun text =>
       return (← Candidate.parse state 0 text).fault.isNone
+  | "spans" =>
+    let candidate ← Candidate.parse state 0 (← field request String "text")
+    return toJson (candidate.tactics.map (Span.of candidate.map))
   | "audit" => query <| state.roots.foldlM (init := ({} : Audit)) fun audit goal =>
       (audit ++ ·) <$> auditGoal state.holeContext goal
   | "negate" =>

@@ -12,8 +12,8 @@ private def inLowestUniverse (claim : Expr) : Expr :=
     if (claim.find? (· == .sort (.param name))).isSome then .succ .zero else .zero
 
 /-- The state `⊢ ¬ ∀ hypotheses, target` for the first goal, in an empty context. -/
-def ProofState.negate (state : ProofState) : IO (String × ProofState) := do
-  let (text, negated) ← state.resume <| withMainContext do
+def ProofState.negate (state : ProofState) : IO (Goal × ProofState) := do
+  let (goal, negated) ← state.resume <| withMainContext do
     -- A goal that is false without a hidden hypothesis may be true with it.
     if ← (← getLCtx).anyM fun local_ => pure (local_.isImplementationDetail && !local_.isAuxDecl)
         <&&> isProp local_.type then
@@ -23,7 +23,7 @@ def ProofState.negate (state : ProofState) : IO (String × ProofState) := do
     if claim.hasExprMVar || claim.hasFVar then throwError "the goal does not stand on its own"
     let goal := (← mkFreshExprMVarAt {} #[] (mkNot (inLowestUniverse claim)) .syntheticOpaque).mvarId!
     setGoals [goal]
-    showGoal goal
-  return (text, { negated with roots := negated.goals })
+    Goal.of goal
+  return (goal, { negated with roots := negated.goals })
 
 end Proofgrove

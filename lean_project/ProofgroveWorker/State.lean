@@ -1,5 +1,5 @@
+import ProofgroveWorker.Goal
 import ProofgroveWorker.Preceding
-import ProofgroveWorker.Names
 
 /-! A proof state that can be kept, and resumed on any thread. -/
 

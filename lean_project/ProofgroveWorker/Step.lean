@@ -15,7 +15,7 @@ structure Suggestion where
   deriving ToJson
 
 structure Progress where
-  goals : Array String
+  goals : Array Goal
   depends : Array String
 
 private partial def searchTactics (stx : Syntax) : Array Syntax :=
@@ -46,7 +46,7 @@ private def advance (ctx : HoleContext) (tactic : Syntax) (withGoals : Bool) :
     let deps ← dependenciesOf ctx (mkAppN (.sort 0) terms) (settle := false)
     if let some fault := deps.fault? then
       return .error { fault with place := Place.ofByte (← getFileMap) (startByte tactic) }
-    let goals ← (← getUnsolvedGoals).toArray.mapM (showGoal ·)
+    let goals ← (← getUnsolvedGoals).toArray.mapM (Goal.of ·)
     return .ok { goals, depends := deps.dependsOn ctx }
 
 /-- `heartbeats` is in Lean's internal unit, a thousandth of the unit of `maxHeartbeats`. -/

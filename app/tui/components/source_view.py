@@ -10,7 +10,7 @@ from rich.text import Text
 from textual.geometry import Size
 
 from proofgrove.app.tui.components.lines import Lines
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.source.outline import blank_comments
 from proofgrove.engine.source.text import Place
 

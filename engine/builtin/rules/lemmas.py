@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from proofgrove.engine.builtin.agenda import Idea
 from proofgrove.engine.builtin.goal import Goal
 from proofgrove.engine.builtin.rules.precedents import Lessons
-from proofgrove.engine.lean.protocol import Premise
+from proofgrove.engine.lean.results import Premise
 
 _STEPS = 40
 _FITTING = 40

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from proofgrove.engine.builtin.agenda import Idea
 from proofgrove.engine.lean.error_classes import error_class
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.search.move import Attempt
 from proofgrove.engine.source.text import Source
 

@@ -6,7 +6,7 @@ import sympy
 from proofgrove.engine.builtin.goal import Goal
 from proofgrove.engine.builtin.rules import terms
 from proofgrove.engine.builtin.rules.algebra import algebraic_ideas
-from proofgrove.engine.lean.state import Limits
+from proofgrove.engine.lean.results import Limits
 
 
 def test_terms_survive_being_written_and_read():

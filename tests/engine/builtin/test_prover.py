@@ -4,8 +4,6 @@ import pytest
 
 from proofgrove.engine import events
 from proofgrove.engine.builtin.rules.analogy import Analogy
-from proofgrove.engine.proof.shortening import shorter_versions
-from proofgrove.engine.proof.tidy import close_arms, wrap
 from proofgrove.engine.source.outline import outline
 from tests.support import EASY, HARD, PARTLY, of_kind, proofgrove
 
@@ -118,23 +116,3 @@ def test_a_skeleton_is_written_only_on_request(lean_file):
     assert (ran.status, ran.statuses, ran.records[0]["written"]) == (1, ["open"], True)
     assert path.read_text() != text
     assert proofgrove("holes", path, "--json").records
-
-
-def test_arms_are_filled_and_lines_wrapped():
-    script = (
-        "cases n with\n| zero => ?_\n| succ n => ?_\n· rfl\n· skip\n  simp ["
-        + ", ".join(["a_long_name"] * 9)
-        + "]"
-    )
-    lines = wrap(close_arms(script), 2).split("\n")
-    assert lines[:4] == ["cases n with", "| zero => rfl", "| succ n =>", "  skip"]
-    assert (max(map(len, lines)) <= 98, lines[-1]) == (
-        True,
-        "    a_long_name, a_long_name, a_long_name]",
-    )
-
-
-def test_a_case_can_replace_its_split():
-    assert "intro h\nomega" in shorter_versions(
-        "intro h\ncases n with\n| zero => rfl\n| succ n => omega"
-    )

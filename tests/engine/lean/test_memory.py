@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from proofgrove.engine.lean import memory
-from proofgrove.engine.lean.state import Limits
+from proofgrove.engine.lean.results import Limits
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.disk import read_source

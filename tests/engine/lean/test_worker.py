@@ -4,7 +4,7 @@ import gc
 
 import pytest
 
-from proofgrove.engine.lean.state import Limits
+from proofgrove.engine.lean.results import Limits
 from tests.support import processes_in
 
 LIMITS = Limits(seconds=60)

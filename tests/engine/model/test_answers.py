@@ -1,7 +1,7 @@
 import pytest
 
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.model.answers import continuation, proof_in
 from proofgrove.engine.model.mending import mendings
 from proofgrove.engine.model.posing import state_goal

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from proofgrove.engine.lean.plain import plain_errors
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.proof import gate
 from proofgrove.engine.source.text import Source
 

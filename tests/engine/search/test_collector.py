@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 
-from proofgrove.engine.lean.protocol import Fault
+from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.proof import gate
 from proofgrove.engine.settings import Settings
 from tests.support import EASY

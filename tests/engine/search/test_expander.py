@@ -4,9 +4,11 @@ from functools import partial
 
 import pytest
 
-from proofgrove.engine.lean.state import Limits
+from proofgrove.engine.lean.results import Limits
+from proofgrove.engine.lean.suggestions import run_spelled_out
 from proofgrove.engine.proof import gate
 from proofgrove.engine.runtime.clock import Clock
+from proofgrove.engine.search.collector import ProofCollector
 from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.move import Move
 from proofgrove.engine.search.stepper import Stepper
@@ -14,11 +16,17 @@ from proofgrove.engine.search.tree import Code
 
 
 @pytest.fixture
-async def expander(open_text):
-    document = await open_text("theorem t (p q : Prop) (a : p) (b : q) : p ∧ q ∧ p := by sorry")
+async def document(open_text):
+    return await open_text("theorem t (p q : Prop) (a : p) (b : q) : p ∧ q ∧ p := by sorry")
+
+
+@pytest.fixture
+async def expander(document):
     [hole] = await document.holes()
     judge = partial(gate.judge, document.worker, hole, seconds=30)
-    return Expander(document.worker, hole, judge, lambda _: None, Stepper(Clock(60)), repairs=True)
+    check, emit = partial(run_spelled_out, document.worker), [].append
+    collector = ProofCollector(hole.state.goals, (), judge, emit)
+    return Expander(hole.state, check, collector, emit, Stepper(Clock(60)), repairs=True)
 
 
 async def draft(expander, text, node=None, code=None):
@@ -28,7 +36,9 @@ async def draft(expander, text, node=None, code=None):
 
 
 def targets(expander):
-    return [[goal.rpartition("⊢ ")[2] for goal in node.goals] for node in expander.forest.nodes[1:]]
+    return [
+        [goal.text.rpartition("⊢ ")[2] for goal in node.goals] for node in expander.forest.nodes[1:]
+    ]
 
 
 async def test_valid_steps_inside_a_nested_block_are_kept(expander):
@@ -72,7 +82,29 @@ async def test_closing_a_gap_takes_the_outline_up_again(expander):
     assert expander.collector.best.script == "exact ⟨a, by exact b, by exact a⟩"
 
 
-async def test_a_nested_state_is_replayed_after_a_restart(expander):
+async def test_a_nested_state_is_replayed_after_a_restart(expander, document):
     inner = (await draft(expander, "have h : q ∧ p := by\n  constructor\n  sorry")).reached
-    await expander.worker.release()
-    assert (await expander.worker.run_one(inner.state, "exact b\nexact a", Limits(30))).closes
+    await document.worker.release()
+    assert (await document.worker.run_one(inner.state, "exact b\nexact a", Limits(30))).closes
+
+
+async def test_goals_are_told_apart_by_their_terms_and_not_by_their_print(open_text):
+    document = await open_text("""
+        theorem t : (2 - 3 : Nat) = 0 ∧ (2 - 3 : Int) = 0 ∧
+            (∀ a : Nat, a = a) ∧ ∀ b : Nat, b = b := by sorry
+    """)
+    [hole] = await document.holes()
+    split = await document.worker.run_one(hole.state, "refine ⟨?_, ?_, ?_, ?_⟩", Limits(30))
+    natural, integer, first, second = split.steps[0].state.goals
+    assert (natural.text == integer.text, natural == integer) == (True, False)
+    assert (first.text == second.text, first == second) == (False, True)
+
+
+async def test_twins_each_get_their_own_proof(search):
+    outcome, _ = await search("""
+        opaque P {α : Type} (a : α) : Prop
+        theorem t (n : True → P (0 : Nat)) (z : True → P (0 : Int)) :
+            P (0 : Nat) ∧ P (0 : Int) := by
+          constructor <;> sorry
+    """)
+    assert (outcome.status, len(outcome.hole.goals)) == ("proved", 2)

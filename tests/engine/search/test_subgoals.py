@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from proofgrove.engine.search.subgoals import Reduction, Subgoals
 
 goals = st.sampled_from("abcdef")
-reductions = st.builds(Reduction, goals, st.just("step"), st.lists(goals, max_size=3).map(tuple))
+reductions = st.builds(Reduction, goals, st.just(("step",)), st.lists(goals, max_size=3).map(tuple))
 
 
 def provable(known):
