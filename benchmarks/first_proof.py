@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.peers import Repl, copy_of, lean_server, run_lean, seconds_of
-from benchmarks.tui_speed import Session
+from benchmarks.tui_speed import TuiProcess
 from proofgrove.engine.host import Unattended
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
@@ -38,12 +38,12 @@ def fill(path: Path) -> None:
 
 
 def fill_in_interface(path: Path) -> float:
-    start, session = time.perf_counter(), Session(path)
-    session.until("Enter searches")
-    session.until("proved", b"\r")
+    start, tui = time.perf_counter(), TuiProcess(path)
+    tui.until("Enter searches")
+    tui.until("proved", b"\r")
     seconds = time.perf_counter() - start
-    session.process.kill()
-    session.process.wait()
+    tui.process.kill()
+    tui.process.wait()
     return seconds
 
 

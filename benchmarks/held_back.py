@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 
 from proofgrove.engine.problems.published import read_statements
-from proofgrove.training.screening import fingerprint, tested_claims
+from proofgrove.training.screening import benchmark_statements, fingerprint
 
 paths = [Path(word) for word in sys.argv[1:]]
 names = (fingerprint(statement.name) for statement in read_statements(paths[0], "test"))
-found = sorted({*names, *(claim for path in paths for claim in tested_claims(path))})
+found = sorted({*names, *(stated for path in paths for stated in benchmark_statements(path))})
 for start in range(0, len(found), 7):
     print(*found[start : start + 7])

@@ -48,13 +48,13 @@ def places(proof: str) -> Iterator[tuple[str, int, int]]:
 
 
 async def puncture(
-    document: Document, problem: Problem, shift: int, chance: random.Random
+    document: Document, problem: Problem, shift: int, rng: random.Random
 ) -> tuple[str, str, Edit | None] | None:
     """The kind of place, what came of it, and the edit to the text as it stood."""
     source, offset = document.source, problem.start + shift
     found = list(places(blank_comments(source.text)[offset : problem.stop + shift]))
     weights = Counter(kind for kind, *_ in found)
-    found.sort(key=lambda place: chance.expovariate(1 / weights[place[0]]))
+    found.sort(key=lambda place: rng.expovariate(1 / weights[place[0]]))
     for kind, start, stop in found:
         start, stop = start + offset, stop + offset
         document.source = source.apply(Edit(start, stop, "sorry"))
@@ -79,13 +79,13 @@ async def puncture(
     return None
 
 
-async def work_through(unit: Unit, chance: random.Random, tally: Counter[str]) -> None:
+async def work_through(unit: Unit, rng: random.Random, tally: Counter[str]) -> None:
     original = source = Source(unit.text)
     edits: list[Edit] = []
     async with await Workspace(Settings(), Unattended()).open(Path(unit.path), source) as document:
         for problem in unit.problems:
             document.source = source
-            found = await puncture(document, problem, sum(e.growth for e in edits), chance)
+            found = await puncture(document, problem, sum(e.growth for e in edits), rng)
             if found:
                 kind, verdict, edit = found
                 tally.update([f"place: {kind}", verdict])
@@ -98,18 +98,18 @@ async def work_through(unit: Unit, chance: random.Random, tally: Counter[str]) -
 
 async def main(paths: list[Path], count: int, per_file: int, seed: int) -> Counter[str]:
     tally: Counter[str] = Counter()
-    chance = random.Random(seed)
+    rng = random.Random(seed)
 
     def favouring_long(unit: Unit) -> Unit:
         def share(problem: Problem) -> float:
             proof = unit.text[problem.start : problem.stop]
             return (0.3 + proof.count("\n")) / 20 + proof.count(" have ") / 2
 
-        return unit.only(problem for problem in unit.problems if chance.random() < share(problem))
+        return unit.only(problem for problem in unit.problems if rng.random() < share(problem))
 
     units = map(favouring_long, map(theorems_of, lean_files(paths)))
     for unit in draw(units, count, per_file, seed):
-        await work_through(unit, chance, tally)
+        await work_through(unit, rng, tally)
     return tally
 
 

@@ -30,7 +30,7 @@ RACE_SECONDS = 15
 HOME, END = b"\x1b[H", b"\x1b[F"
 
 
-class Session:
+class TuiProcess:
     def __init__(self, path: Path) -> None:
         self._ours, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
@@ -69,24 +69,24 @@ def main(path: Path) -> None:
     subprocess.run(fill, capture_output=True, check=False)
     alone = checks_in_race(follow(trace.TraceReader(trace.recent_traces()[0]), History()))
 
-    session = Session(path)
-    print(f"first paint: {session.until('Sorries'):.2f} s")
-    session.until("Enter searches")
-    session.until("searching", b"\r")
-    session.idle(RACE_SECONDS + 1)
+    tui = TuiProcess(path)
+    print(f"first paint: {tui.until('Sorries'):.2f} s")
+    tui.until("Enter searches")
+    tui.until("searching", b"\r")
+    tui.idle(RACE_SECONDS + 1)
     reader = trace.TraceReader(trace.recent_traces()[0])
     history = follow(reader, History())
     print(f"checks in {RACE_SECONDS} s: {checks_in_race(history) / alone:.0%} of those without it")
     while len(follow(reader, history).nodes) < NODES and not history.endings.last(NOW):
-        session.idle(2)
-    session.until("Errors", b"\t")
+        tui.idle(2)
+    tui.until("Errors", b"\t")
     latencies = []
     for keys, text in [(HOME, "The hole's goal"), (END, "Attempt by")] * 50:
-        session.idle(0.13)
-        latencies.append(session.until(text, keys) * 1000)
+        tui.idle(0.13)
+        latencies.append(tui.until(text, keys) * 1000)
     median, high = statistics.median(latencies), statistics.quantiles(latencies, n=20)[-1]
     print(f"keys with {len(history.nodes):,} nodes: median {median:.0f} ms, 95% {high:.0f} ms")
-    session.process.terminate()
+    tui.process.terminate()
 
 
 if __name__ == "__main__":

@@ -47,13 +47,13 @@ class Assistant:
         self._changed = changed
         self._delivery = Delivery(editor, self.buffers)
         self._followers: dict[Path, asyncio.Task[None]] = {}
-        self._errands: set[asyncio.Task[None]] = set()
-        self._unasked: TrackedHole | None = None
-        self._claimed: set[TrackedHole] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._in_background: TrackedHole | None = None
+        self._proving: set[TrackedHole] = set()
         self._dismissed: WeakSet[TrackedHole] = WeakSet()
 
     async def aclose(self) -> None:
-        for task in (*self._followers.values(), *self._errands):
+        for task in (*self._followers.values(), *self._tasks):
             task.cancel()
         await self.session.aclose()
 
@@ -68,11 +68,10 @@ class Assistant:
         self.buffers.pop(path, None)
         self.follow(path, _REOPEN_SECONDS)
 
-    def reconsider(self) -> None:
-        """Acts on changed preferences."""
+    def apply_preferences(self) -> None:
         self.session.workspace.settings = self._preferences.settings_for(Path.cwd())
-        if self._unasked and not self._preferences.background:
-            self._unasked.stop()
+        if self._in_background and not self._preferences.background:
+            self._in_background.stop()
         for path in self.buffers:
             self.follow(path, delay=0)
 
@@ -102,7 +101,7 @@ class Assistant:
         # A first load can take a minute, so the next keystroke must not cancel it.
         loading = asyncio.create_task(self._load_quietly(buffer))
         if (file := await asyncio.shield(loading)) and background:
-            await self._search_unasked(file)
+            await self._search_in_background(file)
 
     async def _load_quietly(self, buffer: Buffer) -> OpenFile | None:
         try:
@@ -111,7 +110,7 @@ class Assistant:
             self._editor.log(str(explained(error)))
             return None
 
-    async def _search_unasked(self, file: OpenFile) -> None:
+    async def _search_in_background(self, file: OpenFile) -> None:
         """With one lane, and only while the user waits for nothing."""
         settings = self._preferences.settings_for(file.path).but(parallel=1)
 
@@ -119,12 +118,12 @@ class Assistant:
             return not (tracked.outcome or tracked.is_gone or tracked in self._dismissed)
 
         while tracked := next(filter(is_due, file.tracked_holes), None):
-            if waiting := self._errands | {
-                t.task for t in [self._unasked] if t and t.task and t.is_busy
+            if waiting := self._tasks | {
+                t.task for t in [self._in_background] if t and t.task and t.is_busy
             }:
                 await asyncio.wait(waiting)
             else:
-                self._unasked = tracked
+                self._in_background = tracked
                 await asyncio.wait([self.session.search(tracked, settings)])
 
     def _file_changed(self, file: OpenFile) -> None:
@@ -134,25 +133,25 @@ class Assistant:
 
     def _heard(self, tracked: TrackedHole, event: events.AnyEvent) -> None:
         if isinstance(event, events.Notice):
-            (self._editor.log if tracked is self._unasked else self._editor.warn)(event.text)
+            (self._editor.log if tracked is self._in_background else self._editor.warn)(event.text)
 
     async def _load(self, buffer: Buffer) -> OpenFile:
         require_within_limit(buffer.path, len(buffer.source.text))
         return await self.session.load(buffer.path, buffer.source)
 
-    def run(self, errand: Callable[[], Work]) -> None:
+    def run(self, work: Callable[[], Work]) -> None:
         """Starts what the user asked for. The request itself is answered at once."""
 
         async def guarded() -> None:
             is_asked_for.set(True)
             try:
-                await errand()
+                await work()
             except Exception as error:
                 self._editor.notice(str(explained(error)), types.MessageType.Error)
 
         task = asyncio.create_task(guarded())
-        self._errands.add(task)
-        task.add_done_callback(self._errands.discard)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
     async def tracked_at(self, buffer: Buffer, position: types.Position) -> TrackedHole:
         async with self._editor.progress("Proofgrove", lambda: self._editor.doing):
@@ -171,9 +170,9 @@ class Assistant:
         settings = settings.but(
             search=kind or settings.search, remember=recalls and settings.remember
         )
-        unasked, self._unasked = self._unasked, None
-        if unasked and unasked is not tracked:
-            unasked.stop()
+        background, self._in_background = self._in_background, None
+        if background and background is not tracked:
+            background.stop()
         if tracked.job and tracked.is_searching:
             tracked.job.reconfigure(settings)
         if recalls and tracked.outcome and tracked.outcome.status == "proved":
@@ -195,17 +194,17 @@ class Assistant:
         self, tracked: TrackedHole, kind: str | None = None, *, tells: bool = True
     ) -> Fill | None:
         """The fill that the buffer now shows, if any."""
-        if tracked in self._claimed:
+        if tracked in self._proving:
             await self.search(tracked, kind)
             return None
-        self._claimed.add(tracked)
+        self._proving.add(tracked)
         try:
             await self.search(tracked, kind)
             outcome = tracked.outcome
             if outcome and outcome.fill and outcome.status == "proved":
                 return await self.insert(tracked, outcome.fill, tells=tells)
         finally:
-            self._claimed.remove(tracked)
+            self._proving.remove(tracked)
         if tracked.is_gone and tracked.file.path in self.buffers:
             self._editor.warn(f"The search was dropped: {_CHANGED}.")
         elif outcome and tells:

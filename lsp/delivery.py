@@ -36,7 +36,7 @@ class Delivery:
         self._editor = editor
         self._buffers = buffers
         self._news = Notifier()
-        self._turns: defaultdict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._locks: defaultdict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._echoes: dict[Path, Echo] = {}
         self._in_doubt: set[Path] = set()
         """Buffers that may hold an edit which has not been reported. Another could double it."""
@@ -49,7 +49,7 @@ class Delivery:
 
     async def deliver(self, path: Path, prepare: Prepare) -> None:
         """Returns once the text shows the change. `prepare` gives it for the present text."""
-        async with self._turns[path]:
+        async with self._locks[path]:
             for _ in range(_ROUNDS):
                 echo = await self._land(path, prepare)
                 if not echo.is_misplaced:
@@ -59,7 +59,7 @@ class Delivery:
 
     async def settled(self, path: Path) -> None:
         """Until then, the text may hold a misplaced edit that is about to be taken back."""
-        async with self._turns[path]:
+        async with self._locks[path]:
             pass
 
     async def buffer(self, path: Path) -> Buffer:

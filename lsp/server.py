@@ -42,9 +42,9 @@ class Server(LanguageServer):
 
     def begin(self, editor_process: int | None) -> None:
         self.assistant = Assistant(self.editor, self.preferences, self.publish)
-        self._patrol = asyncio.create_task(self._keep_house(editor_process))
+        self._patrol = asyncio.create_task(self._release_idle_workers(editor_process))
 
-    async def _keep_house(self, editor_process: int | None) -> None:
+    async def _release_idle_workers(self, editor_process: int | None) -> None:
         """An editor in another container has a number that means nothing here."""
         is_visible = editor_process is not None and psutil.pid_exists(editor_process)
         while not (is_visible and editor_process and not psutil.pid_exists(editor_process)):
@@ -101,7 +101,7 @@ async def shutdown(ls: Server, _: None) -> None:
 def did_change_configuration(ls: Server, params: types.DidChangeConfigurationParams) -> None:
     if isinstance(params.settings, dict) and "proofgrove" in params.settings:
         ls.preferences.update(params.settings["proofgrove"])
-        ls.assistant.reconsider()
+        ls.assistant.apply_preferences()
 
 
 def did_change(

@@ -14,12 +14,12 @@ from proofgrove.engine.model.pool import Choice, main_choice, role_choice
 from proofgrove.engine.runtime.journal import Journal
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.layout import WIDTH, indent_of
+from proofgrove.training.context import NothingToLearn, Progress, TrainingContext
 from proofgrove.training.corpus import Corpus
-from proofgrove.training.errands import Rechecking, Yield
 from proofgrove.training.examples import Example, key_of
 from proofgrove.training.folder import Figures, store_lines
-from proofgrove.training.run import NothingToLearn, Progress, Run
 from proofgrove.training.scoring import connect, require_answers
+from proofgrove.training.tasks import RecheckTask, UnitResult
 
 _FILES_AT_ONCE = 16
 _REQUEST = """Here is a Lean 4 theorem with a correct proof.
@@ -69,7 +69,7 @@ def _annotator(settings: Settings) -> Choice | None:
     return choice if choice and choice.url else None
 
 
-async def _ask(line: ModelClient, corpus: Corpus, example: Example) -> str:
+async def _ask(client: ModelClient, corpus: Corpus, example: Example) -> str:
     numbers = {line: count for count, line in enumerate(_tactic_lines(example), 1)}
     lines = enumerate(example.proof.split("\n"))
     proof = "\n".join(
@@ -77,16 +77,16 @@ async def _ask(line: ModelClient, corpus: Corpus, example: Example) -> str:
     )
     statement = corpus.setting(example).statement(example.goal, is_root=True).text
     request = _REQUEST.format(statement=statement, proof=proof, count=len(numbers))
-    query = Query((("user", request),), line.model.profile.max_tokens, temperature=0.3)
-    answer = await line.ask(lambda _: query)
-    require_answers(line)
+    query = Query((("user", request),), client.model.profile.max_tokens, temperature=0.3)
+    answer = await client.ask(lambda _: query)
+    require_answers(client)
     return commented(example, answer[1].text) if answer else ""
 
 
-async def annotate(run: Run) -> Figures:
+async def annotate(run: TrainingContext) -> Figures:
     choice, folder = _annotator(run.settings), run.folder
-    line = await connect(run, choice, random.Random(folder.plan.seed)) if choice else None
-    if line is None or not line.model.profile.follows_instructions:
+    client = await connect(run, choice, random.Random(folder.plan.seed)) if choice else None
+    if client is None or not client.model.profile.follows_instructions:
         raise NothingToLearn(
             "No chat model is served.", "For proofs with comments, name its server with --chat-url."
         )
@@ -94,7 +94,7 @@ async def annotate(run: Run) -> Figures:
     chosen = corpus.sample(
         corpus.train, folder.recipe.annotate.proofs or len(corpus.train), folder.plan.seed
     )
-    journal = Journal(place / "journal.jsonl", Yield)
+    journal = Journal(place / "journal.jsonl", UnitResult)
     slots = asyncio.Semaphore(run.settings.parallel)
     done = {record.unit for record in journal.records}
     groups = [(unit, group) for unit, group in corpus.by_unit(chosen) if key_of(unit) not in done]
@@ -102,13 +102,13 @@ async def annotate(run: Run) -> Figures:
 
     async def ask(example: Example) -> str:
         async with slots:
-            return await _ask(line, corpus, example)
+            return await _ask(client, corpus, example)
 
     for start in range(0, len(groups), _FILES_AT_ONCE):
         chunk, seconds = groups[start : start + _FILES_AT_ONCE], folder.recipe.extract.check_seconds
         scripts = await asyncio.gather(*(asyncio.gather(*map(ask, group)) for _, group in chunk))
-        errands = [Rechecking(u, s, seconds) for (u, _), s in zip(chunk, scripts, strict=True)]
-        async for found in run.dispatcher.run(errands, searching=False):
+        tasks = [RecheckTask(u, s, seconds) for (u, _), s in zip(chunk, scripts, strict=True)]
+        async for found in run.dispatcher.run(tasks, searching=False):
             journal.add([found])
             progress.advance()
     examples = [example for record in journal.records for example in record.examples]
@@ -116,7 +116,7 @@ async def annotate(run: Run) -> Figures:
         (place / "journal.jsonl").unlink()
         place.rmdir()
         raise NothingToLearn(
-            f"{line.model.backend.name} gave no usable comments.", "Serve a stronger chat model."
+            f"{client.model.backend.name} gave no usable comments.", "Serve a stronger chat model."
         )
     store_lines(place / "train.jsonl", examples)
     return {"asked": len(chosen), "accepted": len(examples)}

@@ -10,15 +10,15 @@ import msgspec
 from proofgrove.engine.model.pool import Choice
 from proofgrove.engine.model.profile import find_profile
 from proofgrove.engine.runtime.journal import Journal
+from proofgrove.training.context import TrainingContext
 from proofgrove.training.corpus import Corpus
-from proofgrove.training.errands import Searching, Yield
 from proofgrove.training.examples import Example
 from proofgrove.training.fitting import trained_profile, write_profile
 from proofgrove.training.folder import Figures
 from proofgrove.training.report import Commonest, Report, Score, Searches, publish
-from proofgrove.training.run import Run
 from proofgrove.training.scoring import sampler, score
 from proofgrove.training.screening import fingerprint
+from proofgrove.training.tasks import SearchTask, UnitResult
 
 _UNTIMED = 3600.0
 """The searches are compared at equal generations, so time must not end them."""
@@ -30,7 +30,7 @@ def pass_at(k: int, verdicts: Sequence[Sequence[bool]]) -> float:
     return 1 - math.fsum(misses) / len(verdicts)
 
 
-def _record_file(run: Run, stage: str, what: str) -> Path:
+def _record_file(run: TrainingContext, stage: str, what: str) -> Path:
     """Beside the model, so that it goes when the model does, and named for its conditions."""
     recipe = run.folder.recipe
     conditions = msgspec.json.encode([recipe.evaluate, recipe.base, recipe.prompting]).decode()
@@ -38,7 +38,7 @@ def _record_file(run: Run, stage: str, what: str) -> Path:
     return run.folder.root / place / f"{what}-{fingerprint(conditions)}.jsonl"
 
 
-def _choice(run: Run, stage: str, model: str) -> Choice:
+def _choice(run: TrainingContext, stage: str, model: str) -> Choice:
     """A base that is a prover gets its own prompts. Any other gets those of the trained models."""
     own = find_profile("", model)
     if stage != "base" or (own.kind != "step" and not own.follows_instructions):
@@ -47,7 +47,9 @@ def _choice(run: Run, stage: str, model: str) -> Choice:
     return Choice("", model, profile=str(profile))
 
 
-async def _score(run: Run, corpus: Corpus, tested: list[Example], stage: str, model: str) -> Score:
+async def _score(
+    run: TrainingContext, corpus: Corpus, tested: list[Example], stage: str, model: str
+) -> Score:
     samples = run.folder.recipe.evaluate.samples
     author = sampler(run, corpus, _choice(run, stage, model), samples)
     file = _record_file(run, stage, "scores")
@@ -56,7 +58,7 @@ async def _score(run: Run, corpus: Corpus, tested: list[Example], stage: str, mo
     return Score(stage, pass_at(8, verdicts), {k: pass_at(k, verdicts) for k in ks})
 
 
-async def _commonest(run: Run, corpus: Corpus, tested: list[Example]) -> Commonest:
+async def _commonest(run: TrainingContext, corpus: Corpus, tested: list[Example]) -> Commonest:
     counts = Counter(example.proof for example in corpus.train if example.origin != "search")
     proofs = [proof for proof, _ in counts.most_common(8)]
 
@@ -68,7 +70,7 @@ async def _commonest(run: Run, corpus: Corpus, tested: list[Example]) -> Commone
     return Commonest(proofs, sum(map(any, verdicts)) / len(verdicts))
 
 
-async def _searches(run: Run, corpus: Corpus, tested: list[Example]) -> Searches:
+async def _searches(run: TrainingContext, corpus: Corpus, tested: list[Example]) -> Searches:
     recipe = run.folder.recipe.evaluate
     stage, model = [*run.folder.models().items()][-1]
     chosen, proved = corpus.sample(tested, recipe.searched, run.folder.plan.seed), {}
@@ -82,13 +84,13 @@ async def _searches(run: Run, corpus: Corpus, tested: list[Example]) -> Searches
             # With every generation in flight at once, none could resume from another.
             parallel=max(min(run.settings.parallel, recipe.generations // 4), 1),
         ).but(profile=_choice(run, stage, model).profile)
-        errands = [Searching(unit, settings) for unit, _ in corpus.by_unit(chosen)]
-        journal = Journal(_record_file(run, stage, search), Yield)
-        proved[search] = len(await run.search(f"Searching files by {search}", errands, journal))
+        tasks = [SearchTask(unit, settings) for unit, _ in corpus.by_unit(chosen)]
+        journal = Journal(_record_file(run, stage, search), UnitResult)
+        proved[search] = len(await run.search(f"Searching files by {search}", tasks, journal))
     return Searches(stage, len(chosen), recipe.generations, proved["sample"], proved["rmaxts"])
 
 
-async def evaluate(run: Run) -> Figures:
+async def evaluate(run: TrainingContext) -> Figures:
     folder, corpus = run.folder, Corpus(run.folder.root)
     tested = corpus.sample(corpus.held_out, folder.recipe.evaluate.theorems, folder.plan.seed)
     models = folder.models()

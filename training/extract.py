@@ -9,12 +9,12 @@ from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.problems.sets import Unit, draw, label_of, theorems_of
 from proofgrove.engine.runtime.journal import Journal
 from proofgrove.engine.source.survey import lean_files
-from proofgrove.training.errands import Reading, Yield
+from proofgrove.training.context import TrainingContext
 from proofgrove.training.examples import Example, key_of
 from proofgrove.training.folder import Figures, Plan, store_lines
 from proofgrove.training.leandojo import leandojo_proofs
-from proofgrove.training.run import Run
-from proofgrove.training.screening import Screen, claims_in, fingerprint
+from proofgrove.training.screening import Screen, fingerprint, statements_in
+from proofgrove.training.tasks import ExtractTask, UnitResult
 from proofgrove.training.traces import traced_proofs
 
 _FAILURES_BORNE = 3
@@ -27,11 +27,11 @@ def split(units: Sequence[Unit], share: float) -> tuple[list[Unit], list[Unit]]:
     ranked = sorted(stocked, key=lambda unit: fingerprint(label_of(Path(key_of(unit)))))
     count = min(math.ceil(share * len(ranked)), len(ranked) - 1)
     train = [*ranked[count:], *(unit for unit in units if not unit.problems)]
-    known = {claim for unit in train for claim in claims_in(unit.text).values()}
+    known = {stated for unit in train for stated in statements_in(unit.text).values()}
     held_out = []
     for unit in ranked[:count]:
-        claims = claims_in(unit.text)
-        held_out.append(unit.only(p for p in unit.problems if claims[p.start] not in known))
+        statements = statements_in(unit.text)
+        held_out.append(unit.only(p for p in unit.problems if statements[p.start] not in known))
     return train, held_out
 
 
@@ -49,18 +49,18 @@ def _chosen(train: list[Unit], held_out: list[Unit], plan: Plan) -> tuple[list[U
     )
 
 
-async def _read(run: Run, units: Sequence[Unit]) -> list[Example]:
-    journal = Journal(run.folder.root / "extract" / "journal.jsonl", Yield)
+async def _read(run: TrainingContext, units: Sequence[Unit]) -> list[Example]:
+    journal = Journal(run.folder.root / "extract" / "journal.jsonl", UnitResult)
     done, seconds = {r.unit for r in journal.records}, run.folder.recipe.extract.check_seconds
-    errands = [Reading(unit, seconds) for unit in units if key_of(unit) not in done]
+    tasks = [ExtractTask(unit, seconds) for unit in units if key_of(unit) not in done]
     failures = 0
-    async for found in run.each("Reading files", errands):
+    async for found in run.each("Reading files", tasks):
         if not found.trouble:
             journal.add([found])
             continue
         failures += 1
         cause, _, cure = found.trouble.rpartition("\n")
-        if not journal.records and failures == min(_FAILURES_BORNE, len(errands)):
+        if not journal.records and failures == min(_FAILURES_BORNE, len(tasks)):
             raise ProofgroveError(cause, cure)
         run.host.notice(f"Left out {found.unit}: {cause}")
     wanted = {key_of(unit) for unit in units}
@@ -74,11 +74,11 @@ def _foreign(plan: Plan) -> Iterator[tuple[str, Example]]:
         yield from leandojo_proofs(Path(path))
 
 
-async def extract(run: Run) -> Figures:
+async def extract(run: TrainingContext) -> Figures:
     plan, place = run.folder.plan, run.folder.root / "extract"
     roots = [Path(source) for source in plan.sources]
     roots = roots or [
-        (await run.dispatcher.site.workspace.toolchain(Path())).prefix / "src" / "lean"
+        (await run.dispatcher.local.workspace.toolchain(Path())).prefix / "src" / "lean"
     ]
     screen = Screen(map(Path, plan.exclude))
     run.host.status("Listing theorems")

@@ -14,10 +14,10 @@ from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.model.profile import FILE_NAME, Profile, find_profile
 from proofgrove.engine.runtime import programs
 from proofgrove.engine.settings import Settings
+from proofgrove.training.context import TrainingContext
 from proofgrove.training.folder import Figures, Folder, store, store_lines
 from proofgrove.training.machine import count_gpus
 from proofgrove.training.recipe import Fitting
-from proofgrove.training.run import Run
 from proofgrove.training.texts import Row
 
 _MOST_CHARACTERS_PER_TOKEN = 5
@@ -33,7 +33,7 @@ _FSDP = (
 )
 
 
-class Order(msgspec.Struct):
+class TrainerInput(msgspec.Struct):
     """What a trainer's process is told."""
 
     root: str
@@ -74,11 +74,11 @@ def launcher(gpus: int, is_sharded: bool) -> list[str]:
     ]
 
 
-async def _launch(run: Run, order: Order) -> None:
+async def _launch(run: TrainingContext, given: TrainerInput) -> None:
     command = launcher(count_gpus(), not run.folder.recipe.lora_rank)
-    file = Path(order.place, "order.json")
-    store(file, msgspec.json.encode(order))
-    logs = run.folder.root / "tensorboard" / Path(order.place).relative_to(order.root)
+    file = Path(given.place, "order.json")
+    store(file, msgspec.json.encode(given))
+    logs = run.folder.root / "tensorboard" / Path(given.place).relative_to(given.root)
     process = await programs.start(
         [*command, "proofgrove.training.trainers", file],
         stdin=asyncio.subprocess.DEVNULL,
@@ -97,14 +97,14 @@ async def _launch(run: Run, order: Order) -> None:
         )
 
 
-async def fit(run: Run, place: Path, model: str, fitting: Fitting | None) -> Figures:
+async def fit(run: TrainingContext, place: Path, model: str, fitting: Fitting | None) -> Figures:
     """Trains on the rows in `place`, and leaves `place/model`."""
     if not (place / "model").exists():
-        await run.dispatcher.site.close()
+        await run.dispatcher.local.aclose()
         run.host.notice(f"Training {place.relative_to(run.folder.root)} from {model}.")
         settings = run.settings.but(api_key="", chat_key="", model_url="", chat_url="")
         await _launch(
-            run, Order(str(run.folder.root), str(place), model, fitting, settings, run.ray)
+            run, TrainerInput(str(run.folder.root), str(place), model, fitting, settings, run.ray)
         )
         write_profile(trained_profile(run.folder), place / "draft")
         (place / "draft").rename(place / "model")
@@ -122,7 +122,7 @@ def _enough(rows: Iterable[Row], tokens: int) -> Iterator[Row]:
 
 
 async def fit_text(
-    run: Run, place: Path, model: str, rows: Iterable[Row], fitting: Fitting
+    run: TrainingContext, place: Path, model: str, rows: Iterable[Row], fitting: Fitting
 ) -> Figures:
     """The trainer takes rows from the front until it has `fitting.tokens`."""
     if not (place / "rows.jsonl").exists():

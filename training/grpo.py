@@ -6,15 +6,15 @@ import msgspec
 
 from proofgrove.engine.model.pool import Choice
 from proofgrove.engine.model.resuming import resume
+from proofgrove.training.context import NothingToLearn, TrainingContext
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.fitting import fit, trained_profile, write_profile
 from proofgrove.training.folder import Figures, store_lines
-from proofgrove.training.run import NothingToLearn, Run
 from proofgrove.training.scoring import sampler, score
 from proofgrove.training.texts import prompt_for
 
 
-async def grpo(run: Run) -> Figures:
+async def grpo(run: TrainingContext) -> Figures:
     folder, recipe, corpus = run.folder, run.folder.recipe.grpo, Corpus(run.folder.root)
     place, model, profile = folder.root / "grpo", folder.latest_model, trained_profile(folder)
     candidates = corpus.sample(corpus.train, recipe.candidates, folder.plan.seed)

@@ -9,13 +9,13 @@ import msgspec
 from proofgrove.engine.problems.published import published_units, read_statements
 from proofgrove.engine.problems.sets import Unit, draw
 from proofgrove.engine.runtime.journal import Journal
+from proofgrove.training.context import NothingToLearn, TrainingContext
 from proofgrove.training.corpus import Corpus
-from proofgrove.training.errands import Searching, Yield
 from proofgrove.training.examples import Example, key_of
 from proofgrove.training.fitting import fit_text, trained_profile
 from proofgrove.training.folder import Figures, Plan, store_lines
-from proofgrove.training.run import NothingToLearn, Run
 from proofgrove.training.screening import Screen, fingerprint
+from proofgrove.training.tasks import SearchTask, UnitResult
 from proofgrove.training.texts import proof_rows
 
 _RATE_SHARE = 1 / 3
@@ -41,7 +41,7 @@ def _round_units(
     return [*units, *(unit for unit, _ in corpus.by_unit(rest))]
 
 
-async def iterate(run: Run) -> Figures:
+async def iterate(run: TrainingContext) -> Figures:
     folder, recipe, seed = run.folder, run.folder.recipe.iterate, run.folder.plan.seed
     place, model, published = folder.root / "iterate", folder.latest_model, _published(folder.plan)
     store_lines(place / "units.jsonl", (unit.only(()) for unit in published))
@@ -61,9 +61,9 @@ async def iterate(run: Run) -> Figures:
             generations=recipe.generations,
         )
         units = _round_units(corpus, unproved, found, recipe.statements, seed + number)
-        errands = [Searching(unit, settings) for unit in units]
+        tasks = [SearchTask(unit, settings) for unit in units]
         new = await run.search(
-            f"Round {number}, searching files", errands, Journal(here / "journal.jsonl", Yield)
+            f"Round {number}, searching files", tasks, Journal(here / "journal.jsonl", UnitResult)
         )
         found += [example for example in new if fingerprint(example.goal) not in held_out]
         if not found:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from proofgrove.engine.cluster.dispatcher import Dispatcher, hire
+from proofgrove.engine.cluster.dispatcher import Dispatcher, open_dispatcher
 from proofgrove.engine.host import Unattended
 from proofgrove.engine.model.backend import cut_at_stop
 from proofgrove.engine.model.resuming import resume
@@ -15,9 +15,9 @@ from proofgrove.engine.problems.sets import Problem
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.examples import Example
-from proofgrove.training.fitting import Order, trained_profile
+from proofgrove.training.fitting import TrainerInput, trained_profile
 from proofgrove.training.folder import Folder, Plan
-from proofgrove.training.scoring import gradings
+from proofgrove.training.scoring import grade_tasks
 
 
 async def rewards(
@@ -35,18 +35,18 @@ async def rewards(
         script = resumed[example].whole(cut_at_stop(completion, stops))
         scripts.setdefault(example, []).append(script)
     verdicts: dict[tuple[str, Problem | None], Iterator[bool]] = {}
-    async for grades in dispatcher.run(gradings(folder, corpus, scripts), searching=False):
+    async for grades in dispatcher.run(grade_tasks(folder, corpus, scripts), searching=False):
         verdicts |= {(grade.unit, grade.problem): iter(grade.accepted) for grade in grades}
     return [float(next(verdicts[example.unit, example.problem])) for example in examples]
 
 
 @contextlib.contextmanager
-def gate_reward(order: Order, plan: Plan) -> Iterator[Callable[..., list[float]]]:
-    folder, corpus = Folder(Path(order.root), plan), Corpus(Path(order.root))
+def gate_reward(given: TrainerInput, plan: Plan) -> Iterator[Callable[..., list[float]]]:
+    folder, corpus = Folder(Path(given.root), plan), Corpus(Path(given.root))
     stack = contextlib.AsyncExitStack()
     with asyncio.Runner() as runner:
-        hiring = hire(Workspace(order.settings, Unattended()), order.ray)
-        dispatcher = runner.run(stack.enter_async_context(hiring))
+        opened = open_dispatcher(Workspace(given.settings, Unattended()), given.ray)
+        dispatcher = runner.run(stack.enter_async_context(opened))
 
         def gate(completions: list[str], example: list[str], **_: object) -> list[float]:
             examples = [msgspec.json.decode(text, type=Example) for text in example]

@@ -11,11 +11,11 @@ from proofgrove.engine.model.client import ModelClient
 from proofgrove.engine.model.pool import Choice
 from proofgrove.engine.model.resuming import resume
 from proofgrove.engine.runtime.journal import Journal
+from proofgrove.training.context import Progress, TrainingContext
 from proofgrove.training.corpus import Corpus
-from proofgrove.training.errands import Grade, Grading
 from proofgrove.training.examples import Example
 from proofgrove.training.folder import Folder
-from proofgrove.training.run import Progress, Run
+from proofgrove.training.tasks import Grade, GradeTask
 
 Author = Callable[[Example], Awaitable[list[str]]]
 """Gives the scripts to try for an example."""
@@ -24,39 +24,39 @@ _AT_ONCE = 32
 _RESUMES = "The same command goes on from here."
 
 
-def gradings(
+def grade_tasks(
     folder: Folder, corpus: Corpus, scripts: Mapping[Example, Sequence[str]]
-) -> list[Grading]:
+) -> list[GradeTask]:
     seconds = folder.recipe.extract.check_seconds
     groups = corpus.by_unit(scripts)
-    return [Grading(unit, [scripts[e] for e in group], seconds) for unit, group in groups]
+    return [GradeTask(unit, [scripts[e] for e in group], seconds) for unit, group in groups]
 
 
-async def connect(run: Run, choice: Choice, chance: random.Random) -> ModelClient:
-    pool = run.dispatcher.site.workspace.models
+async def connect(run: TrainingContext, choice: Choice, rng: random.Random) -> ModelClient:
+    pool = run.dispatcher.local.workspace.models
     await pool.keep_only(choice)
-    return ModelClient(await pool.require(choice, _RESUMES), lambda _: None, chance)
+    return ModelClient(await pool.require(choice, _RESUMES), lambda _: None, rng)
 
 
-def require_answers(line: ModelClient) -> None:
+def require_answers(client: ModelClient) -> None:
     """Silence must not be recorded as failure."""
-    if line.trouble:
-        raise ProofgroveError(line.trouble, _RESUMES)
+    if client.trouble:
+        raise ProofgroveError(client.trouble, _RESUMES)
 
 
-def sampler(run: Run, corpus: Corpus, choice: Choice, samples: int) -> Author:
+def sampler(run: TrainingContext, corpus: Corpus, choice: Choice, samples: int) -> Author:
     """As in a search, the two instructions take turns."""
-    chance = random.Random(run.folder.plan.seed)
+    rng = random.Random(run.folder.plan.seed)
 
     async def draw(example: Example) -> list[str]:
-        line = await connect(run, choice, chance)
+        client = await connect(run, choice, rng)
         resumed = resume(corpus.setting(example), example.goal)
-        profile = line.model.profile
+        profile = client.model.profile
         asking = (
-            line.ask(partial(resumed.problem.query, profile, n % 2 == 1)) for n in range(samples)
+            client.ask(partial(resumed.problem.query, profile, n % 2 == 1)) for n in range(samples)
         )
         replies = [answer[1].text if answer else "" for answer in await asyncio.gather(*asking)]
-        require_answers(line)
+        require_answers(client)
         return list(
             map(resumed.problem.proof_in if profile.kind == "chat" else resumed.whole, replies)
         )
@@ -65,7 +65,12 @@ def sampler(run: Run, corpus: Corpus, choice: Choice, samples: int) -> Author:
 
 
 async def score(
-    run: Run, title: str, corpus: Corpus, examples: Sequence[Example], author: Author, file: Path
+    run: TrainingContext,
+    title: str,
+    corpus: Corpus,
+    examples: Sequence[Example],
+    author: Author,
+    file: Path,
 ) -> list[list[bool]]:
     """For each example, which of its scripts were accepted. `file` keeps what has been graded."""
     journal = Journal(file, Grade)
@@ -76,7 +81,7 @@ async def score(
         chunk = left[start : start + _AT_ONCE]
         scripts = dict(zip(chunk, await asyncio.gather(*map(author, chunk)), strict=True))
         async for grades in run.dispatcher.run(
-            gradings(run.folder, corpus, scripts), searching=False
+            grade_tasks(run.folder, corpus, scripts), searching=False
         ):
             journal.add(grades)
             progress.advance(len(grades))

@@ -18,30 +18,30 @@ def fingerprint(text: str) -> str:
     return hashlib.sha256(re.sub(r"\s", "", modernised(text)).encode()).hexdigest()[:12]
 
 
-def _claim(command: Command) -> str:
+def _statement(command: Command) -> str:
     """Its signature without its keyword and name."""
     rest = command.signature.removeprefix(command.keyword).lstrip()
     return rest.removeprefix(command.name)
 
 
-def claims_in(text: str) -> dict[int, str]:
+def statements_in(text: str) -> dict[int, str]:
     """The fingerprint of each theorem and example, by the offset of its proof."""
     stating = (c for c in outline(text) if c.is_theorem or c.keyword == "example")
-    return {c.start + c.value_start: fingerprint(_claim(c)) for c in stating}
+    return {c.start + c.value_start: fingerprint(_statement(c)) for c in stating}
 
 
-def tested_claims(path: Path) -> Iterator[str]:
+def benchmark_statements(path: Path) -> Iterator[str]:
     for statement in read_statements(path, "test"):
-        yield from [*claims_in(statement.text).values()][-1:]
+        yield from [*statements_in(statement.text).values()][-1:]
 
 
 class Screen:
     def __init__(self, excluded: Iterable[Path]) -> None:
         self._held_back = {*HELD_BACK.read_text().split()}
         for path in excluded:
-            self._held_back.update(tested_claims(path))
+            self._held_back.update(benchmark_statements(path))
 
     def stops(self, text: str) -> bool:
         """Whether the text states a test problem, or has a theorem named as one of miniF2F's."""
         names = (fingerprint(command.name) for command in outline(text) if command.is_theorem)
-        return not self._held_back.isdisjoint([*claims_in(text).values(), *names])
+        return not self._held_back.isdisjoint([*statements_in(text).values(), *names])

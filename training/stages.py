@@ -7,22 +7,22 @@ from torch.utils.tensorboard import SummaryWriter
 
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.training.annotate import annotate
+from proofgrove.training.context import NothingToLearn, TrainingContext
 from proofgrove.training.evaluate import evaluate
 from proofgrove.training.extract import extract
 from proofgrove.training.folder import Figures, Folder
 from proofgrove.training.grpo import grpo
 from proofgrove.training.iterate import iterate
 from proofgrove.training.machine import require_room
-from proofgrove.training.run import NothingToLearn, Run
 from proofgrove.training.supervised import pretrain, sft
 
-_WORK: dict[str, Callable[[Run], Awaitable[Figures]]] = {
+_WORK: dict[str, Callable[[TrainingContext], Awaitable[Figures]]] = {
     work.__name__: work for work in (extract, pretrain, annotate, sft, iterate, grpo, evaluate)
 }
 _TRAINING = ("pretrain", "sft", "iterate", "grpo")
 
 
-def _left_to_do(run: Run, wanted: Sequence[str]) -> list[str]:
+def _left_to_do(run: TrainingContext, wanted: Sequence[str]) -> list[str]:
     """`evaluate` is never finished, as there may be a new model to score."""
     folder, stages = run.folder, []
     for stage in wanted:
@@ -51,7 +51,7 @@ def _log(folder: Folder, stage: str, figures: Figures) -> None:
 
 
 async def run_stages(
-    run: Run, wanted: Sequence[str], ended: Callable[[str, Figures], None]
+    run: TrainingContext, wanted: Sequence[str], ended: Callable[[str, Figures], None]
 ) -> None:
     stages = _left_to_do(run, wanted)
     if models := sum(stage in _TRAINING for stage in stages):

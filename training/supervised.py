@@ -2,14 +2,14 @@
 
 import random
 
+from proofgrove.training.context import NothingToLearn, TrainingContext
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.fitting import fit_text, trained_profile
 from proofgrove.training.folder import Figures
-from proofgrove.training.run import NothingToLearn, Run
 from proofgrove.training.texts import proof_rows, source_rows
 
 
-async def pretrain(run: Run) -> Figures:
+async def pretrain(run: TrainingContext) -> Figures:
     folder, corpus = run.folder, Corpus(run.folder.root)
     keys = sorted({example.unit for example in corpus.train if example.unit})
     if not keys:
@@ -19,7 +19,7 @@ async def pretrain(run: Run) -> Figures:
     return await fit_text(run, folder.root / "pretrain", folder.latest_model, rows, fitting)
 
 
-async def sft(run: Run) -> Figures:
+async def sft(run: TrainingContext) -> Figures:
     folder, corpus = run.folder, Corpus(run.folder.root)
     fitting, seed = folder.recipe.sft, folder.plan.seed
     examples = random.Random(seed).sample(corpus.train, len(corpus.train))

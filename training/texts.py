@@ -30,14 +30,14 @@ def prompt_for(problem: Problem, profile: Profile, with_thoughts: bool) -> str:
 
 
 def rows_of(
-    example: Example, corpus: Corpus, profile: Profile, states: int, chance: random.Random
+    example: Example, corpus: Corpus, profile: Profile, states: int, rng: random.Random
 ) -> Iterator[Row]:
     """The whole proof, then its rest after up to `states` tactics, or after each if that is 0."""
     setting, thinks = corpus.setting(example), example.origin == "model-labelled"
     whole, fence = resume(setting, example.goal).problem, profile.stop[0]
     yield Row(prompt_for(whole, profile, thinks), "", proof_lines(example.proof) + fence)
     points = [(tactic.resumes, tactic.after) for tactic in example.tactics if tactic.resumes]
-    for resumes, goals in chance.sample(points, min(states or len(points), len(points))):
+    for resumes, goals in rng.sample(points, min(states or len(points), len(points))):
         problem = resume(setting, example.goal, example.code_at(resumes), goals).problem
         given, opening, state = prompt_for(problem, profile, thinks).rpartition(STATE_OPENING)
         yield Row(given + opening, state, proof_lines(example.proof[resumes[0] :]) + fence)
@@ -46,8 +46,8 @@ def rows_of(
 def proof_rows(
     examples: Iterable[Example], corpus: Corpus, profile: Profile, states: int, seed: int
 ) -> Iterator[Row]:
-    chance = random.Random(seed)
-    return (row for e in examples for row in rows_of(e, corpus, profile, states, chance))
+    rng = random.Random(seed)
+    return (row for e in examples for row in rows_of(e, corpus, profile, states, rng))
 
 
 def source_rows(texts: Iterable[str], length: int, seed: int) -> Sequence[Row]:

@@ -19,7 +19,7 @@ import trl
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.model.backend import ROUND_TRIP_TEXT, ModelTrouble, require_round_trip
 from proofgrove.engine.model.local import best_device, has_bfloat16
-from proofgrove.training.fitting import Order
+from proofgrove.training.fitting import TrainerInput
 from proofgrove.training.folder import Plan, read_plan, store_json
 from proofgrove.training.recipe import Fitting
 from proofgrove.training.reward import gate_reward
@@ -60,12 +60,12 @@ def _last_checkpoint(scratch: Path) -> str | None:
     return str(latest) if latest else None
 
 
-def _common(order: Order, plan: Plan, batch: int, micro_batch: int) -> dict[str, Any]:
+def _common(given: TrainerInput, plan: Plan, batch: int, micro_batch: int) -> dict[str, Any]:
     on_cpu = best_device() == "cpu"
     devices = accelerate.PartialState(cpu=on_cpu).num_processes
     is_frozen = plan.recipe.lora_rank and not on_cpu and has_bfloat16()
     return {
-        "output_dir": str(Path(order.place, "scratch")),
+        "output_dir": str(Path(given.place, "scratch")),
         "model_init_kwargs": {"dtype": torch.bfloat16 if is_frozen else torch.float32},
         "per_device_train_batch_size": min(micro_batch, batch),
         "gradient_accumulation_steps": max(batch // (micro_batch * devices), 1),
@@ -81,14 +81,14 @@ def _common(order: Order, plan: Plan, batch: int, micro_batch: int) -> dict[str,
     }
 
 
-def _rows(order: Order) -> Any:
-    cache = str(Path(order.place, "scratch", "data"))
-    return datasets.Dataset.from_json(str(Path(order.place, "rows.jsonl")), cache_dir=cache)
+def _rows(given: TrainerInput) -> Any:
+    cache = str(Path(given.place, "scratch", "data"))
+    return datasets.Dataset.from_json(str(Path(given.place, "rows.jsonl")), cache_dir=cache)
 
 
-def supervised(order: Order, plan: Plan, fitting: Fitting, **shared: Any) -> Any:
+def supervised(given: TrainerInput, plan: Plan, fitting: Fitting, **shared: Any) -> Any:
     config = trl.SFTConfig(
-        **_common(order, plan, fitting.batch, fitting.micro_batch),
+        **_common(given, plan, fitting.batch, fitting.micro_batch),
         max_length=fitting.length,
         packing=True,
         num_train_epochs=fitting.epochs,
@@ -98,7 +98,7 @@ def supervised(order: Order, plan: Plan, fitting: Fitting, **shared: Any) -> Any
     )
     tokenizer = shared["processing_class"]
     with config.main_process_first():
-        rows = _rows(order)
+        rows = _rows(given)
         rows = rows.map(
             lambda row: tokenised(Row(**row), tokenizer), remove_columns=rows.column_names
         )
@@ -113,10 +113,10 @@ def supervised(order: Order, plan: Plan, fitting: Fitting, **shared: Any) -> Any
     return trl.SFTTrainer(args=config, train_dataset=rows.select(range(count)), **shared)
 
 
-def reinforced(order: Order, plan: Plan, reward: Any, **shared: Any) -> Any:
+def reinforced(given: TrainerInput, plan: Plan, reward: Any, **shared: Any) -> Any:
     recipe = plan.recipe.grpo
     config = trl.GRPOConfig(
-        **_common(order, plan, recipe.batch, recipe.micro_batch),
+        **_common(given, plan, recipe.batch, recipe.micro_batch),
         loss_type="grpo",
         beta=recipe.kl,
         use_bias_correction_kl=False,
@@ -130,24 +130,24 @@ def reinforced(order: Order, plan: Plan, reward: Any, **shared: Any) -> Any:
         lr_scheduler_type="constant",
     )
     # TRL's sampler drops a last batch that is not full, and so all of a small set.
-    rows = _rows(order)
+    rows = _rows(given)
     rows = rows.repeat(-(-recipe.batch // (recipe.group * len(rows))))
     return trl.GRPOTrainer(args=config, train_dataset=rows, reward_funcs=reward, **shared)
 
 
-def make_trainer(order: Order, plan: Plan, reward: Any) -> Any:
+def make_trainer(given: TrainerInput, plan: Plan, reward: Any) -> Any:
     """Only GRPO uses `reward`."""
-    tokenizer: Any = transformers.AutoTokenizer.from_pretrained(order.model)
-    require_round_trip(tokenizer.decode(tokenizer.encode(ROUND_TRIP_TEXT)), order.model)
-    shared = {"model": order.model, "processing_class": tokenizer}
+    tokenizer: Any = transformers.AutoTokenizer.from_pretrained(given.model)
+    require_round_trip(tokenizer.decode(tokenizer.encode(ROUND_TRIP_TEXT)), given.model)
+    shared = {"model": given.model, "processing_class": tokenizer}
     if rank := plan.recipe.lora_rank:
         shared["peft_config"] = peft.LoraConfig(
             r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM"
         )
-    if order.fitting:
-        trainer = supervised(order, plan, order.fitting, **shared)
+    if given.fitting:
+        trainer = supervised(given, plan, given.fitting, **shared)
     else:
-        trainer = reinforced(order, plan, reward, **shared)
+        trainer = reinforced(given, plan, reward, **shared)
     trainer.remove_callback(transformers.PrinterCallback)
     trainer.remove_callback(transformers.ProgressCallback)
     return trainer
@@ -174,14 +174,14 @@ def _figures(history: list[dict[str, float]]) -> dict[str, float]:
     return figures
 
 
-def train(order: Order) -> None:
-    place, plan = Path(order.place), read_plan(Path(order.root))
+def train(given: TrainerInput) -> None:
+    place, plan = Path(given.place), read_plan(Path(given.root))
     assert plan
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     datasets.disable_progress_bars()
-    with contextlib.nullcontext() if order.fitting else gate_reward(order, plan) as reward:
-        trainer = make_trainer(order, plan, reward)
+    with contextlib.nullcontext() if given.fitting else gate_reward(given, plan) as reward:
+        trainer = make_trainer(given, plan, reward)
         trainer.add_callback(_Checkpoints())
         trainer.add_callback(_Bar())
         trainer.train(resume_from_checkpoint=_last_checkpoint(place / "scratch"))
@@ -193,6 +193,6 @@ def train(order: Order) -> None:
 
 if __name__ == "__main__":
     try:
-        train(msgspec.json.decode(Path(sys.argv[1]).read_bytes(), type=Order))
+        train(msgspec.json.decode(Path(sys.argv[1]).read_bytes(), type=TrainerInput))
     except (ProofgroveError, ModelTrouble) as error:
         sys.exit(str(error))

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 
 from rich.table import Table
 
+from proofgrove.app.plot import plot
 from proofgrove.app.rendering import plain
 from proofgrove.app.terminal import Terminal, run_until_signal
-from proofgrove.engine.bench.report import EARLY_SECONDS, Summary, plot, summarise
+from proofgrove.engine.bench.report import EARLY_SECONDS, Summary, summarise
 from proofgrove.engine.bench.results import open_results
-from proofgrove.engine.bench.runner import METHODS, Record, Trial
-from proofgrove.engine.cluster.dispatcher import hire
+from proofgrove.engine.bench.runner import METHODS, BenchTask, Record
+from proofgrove.engine.cluster.dispatcher import open_dispatcher
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.model.pool import check_choice, timeout_of
 from proofgrove.engine.problems.published import draw_statements, published_units, read_statements
@@ -47,15 +48,15 @@ async def _run(
     ray: str | None,
 ) -> None:
     done = {(record.problem, record.method) for record in journal.records}
-    trials = [
-        Trial(unit, wanted, workspace.settings)
+    tasks = [
+        BenchTask(unit, wanted, workspace.settings)
         for unit in units
         if (wanted := [m for m in methods if any((p.name, m) not in done for p in unit.problems)])
     ]
-    number = len(units) - len(trials)
+    number = len(units) - len(tasks)
     async with (
-        hire(workspace, ray) as dispatcher,
-        contextlib.aclosing(dispatcher.run(trials, searching=True)) as results,
+        open_dispatcher(workspace, ray) as dispatcher,
+        contextlib.aclosing(dispatcher.run(tasks, searching=True)) as results,
     ):
         async for records in results:
             journal.add([r for r in records if (r.problem, r.method) not in done])

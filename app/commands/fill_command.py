@@ -10,25 +10,25 @@ from pathlib import Path
 from proofgrove.app.progress import JsonProgress, ReadableProgress
 from proofgrove.app.terminal import Terminal, run_until_signal
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.session.filling.batch import Batch
 from proofgrove.engine.session.filling.budget import Budget
-from proofgrove.engine.session.filling.file import Run
+from proofgrove.engine.session.filling.file import FillContext
 from proofgrove.engine.session.filling.filler import Filler, files_to_fill
 from proofgrove.engine.session.filling.report import FileReport
 from proofgrove.engine.session.filling.request import Request
+from proofgrove.engine.session.filling.workspace import FillWorkspace
 from proofgrove.engine.settings import Settings
 
 
-async def _fill(run: Run, paths: Sequence[Path], ray: str | None) -> list[FileReport]:
-    files = files_to_fill(run, paths)
+async def _fill(context: FillContext, paths: Sequence[Path], ray: str | None) -> list[FileReport]:
+    files = files_to_fill(context, paths)
     if ray:
-        from proofgrove.engine.cluster.dispatcher import hire
+        from proofgrove.engine.cluster.dispatcher import open_dispatcher
         from proofgrove.engine.cluster.filling import fill_on
 
-        async with hire(run.workspace, ray) as dispatcher:
-            return await fill_on(dispatcher, run, files)
-    async with contextlib.aclosing(run.workspace):
-        await Filler(run, files).fill()
+        async with open_dispatcher(context.workspace, ray) as dispatcher:
+            return await fill_on(dispatcher, context, files)
+    async with contextlib.aclosing(context.workspace):
+        await Filler(context, files).fill()
     return [file.report for file in files]
 
 
@@ -45,9 +45,9 @@ def run(arguments: Namespace, settings: Settings) -> int:
     look_up = functools.cache(arguments.configuration.settings_for)
     with Terminal() as terminal:
         progress = (JsonProgress if arguments.json else ReadableProgress)(terminal, request)
-        workspace = Batch(settings, terminal, lambda path: look_up(path.resolve()))
+        workspace = FillWorkspace(settings, terminal, lambda path: look_up(path.resolve()))
         budget = Budget(arguments.total_time or math.inf)
-        shared = Run(workspace, request, progress, budget)
+        shared = FillContext(workspace, request, progress, budget)
         reports = run_until_signal(_fill(shared, arguments.paths, arguments.ray))
         has_match = any(report.entries for report in reports)
         has_failed = any(report.errors for report in reports)

@@ -11,14 +11,14 @@ import msgspec
 
 from proofgrove.app.rendering import plain
 from proofgrove.app.terminal import Terminal, run_until_signal
-from proofgrove.engine.cluster.dispatcher import hire
+from proofgrove.engine.cluster.dispatcher import open_dispatcher
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.runtime.extras import how_to_install
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
+from proofgrove.training.context import TrainingContext
 from proofgrove.training.folder import STAGES, Figures, Folder, Plan, read_plan, store_json
 from proofgrove.training.recipe import load_recipe
-from proofgrove.training.run import Run
 
 _PACKAGES = ("torch", "transformers", "trl", "peft", "datasets", "accelerate", "tensorboard")
 
@@ -77,8 +77,8 @@ async def _train(
         terminal.show(plain(f"{stage}: ", "bold") + plain(", ".join(shown)))
 
     wanted = STAGES if arguments.stage == "all" else [arguments.stage]
-    async with hire(workspace, arguments.ray) as dispatcher:
-        await run_stages(Run(folder, dispatcher, arguments.ray), wanted, ended)
+    async with open_dispatcher(workspace, arguments.ray) as dispatcher:
+        await run_stages(TrainingContext(folder, dispatcher, arguments.ray), wanted, ended)
 
 
 def run(arguments: Namespace, settings: Settings) -> int:

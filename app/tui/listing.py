@@ -11,7 +11,7 @@ from proofgrove.app.tui.viewer import badge
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.runtime.folders import real_path
 from proofgrove.engine.session.session import Session, TrackedHole
-from proofgrove.engine.source.survey import Finding, sorry_words, survey
+from proofgrove.engine.source.survey import SurveyedFile, sorry_words, survey
 
 Item = Path | TrackedHole
 
@@ -51,7 +51,7 @@ class Listing:
             self._consider(path, *survey([path]))
         return path in self.paths
 
-    def _consider(self, path: Path, finding: Finding) -> None:
+    def _consider(self, path: Path, finding: SurveyedFile) -> None:
         """A file that cannot be read may hold a sorry, and is listed with its problem."""
         if finding.problem:
             self.problems[path] = finding.problem

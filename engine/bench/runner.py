@@ -45,8 +45,8 @@ class Record(msgspec.Struct, omit_defaults=True):
 
 
 @dataclass(frozen=True)
-class Trial:
-    """An errand: each method on each problem of a unit."""
+class BenchTask:
+    """Each method on each problem of a unit."""
 
     unit: Unit
     methods: Sequence[str]
@@ -56,10 +56,10 @@ class Trial:
     def file(self) -> str | None:
         return self.unit.path
 
-    async def run(self, site: NodeContext) -> list[Record]:
-        unit, host = self.unit, site.workspace.host
+    async def run(self, node: NodeContext) -> list[Record]:
+        unit, host = self.unit, node.workspace.host
         records: dict[str, dict[Problem, Record]] = {method: {} for method in self.methods}
-        async with site.opened(unit) as document:
+        async with node.opened(unit) as document:
             for problem in unit.problems:
                 hole = await pose(document, unit, problem)
                 for method in self.methods:

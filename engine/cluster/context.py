@@ -1,11 +1,12 @@
-"""What one machine keeps between errands: its loaded files and its models."""
+"""A task, and what a node keeps between tasks: its loaded files and its models."""
 
 import asyncio
 import contextlib
 import tempfile
-from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import AsyncIterator, Hashable
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.problems.sets import Problem, Unit
@@ -13,38 +14,48 @@ from proofgrove.engine.session.document import Document
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.source.text import Source
 
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
 _IDLE_FILES = 4
 
 
-@dataclass
-class _Slot:
-    document: Document | None = None
-    users: int = 0
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+class Task(Protocol[T_co]):
+    """It may be run twice, so it only computes. Whoever asked for it stores the result."""
+
+    @property
+    def file(self) -> str | None:
+        """Tasks with the same file go to the node that has it loaded."""
+
+    async def run(self, node: "NodeContext") -> T_co: ...
 
 
 class NodeContext:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._slots: dict[object, _Slot] = {}
+        self.cores = workspace.threads
+        self._locks: defaultdict[Hashable, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._idle: dict[Hashable, Document] = {}
+        """The most recently used last."""
 
-    async def close(self) -> None:
-        await self._let_go(keep=0)
+    async def run(self, task: Task[T]) -> T:
+        return await task.run(self)
+
+    async def aclose(self) -> None:
+        await self._close_idle(keep=0)
         await self.workspace.aclose()
 
     @contextlib.asynccontextmanager
     async def opened(self, unit: Unit) -> AsyncIterator[Document]:
         """Gives sole use of the unit's worker. Published units share one if their imports agree."""
         key = unit.path or (unit.project, unit.text[: unit.header])
-        slot = self._slots[key] = self._slots.pop(key, _Slot())
-        slot.users += 1
-        try:
-            async with slot.turn:
-                slot.document = slot.document or await self._open(unit)
-                yield slot.document
-        finally:
-            slot.users -= 1
-            await self._let_go(keep=_IDLE_FILES)
+        async with self._locks[key]:
+            document = self._idle.pop(key, None) or await self._open(unit)
+            try:
+                yield document
+            finally:
+                self._idle[key] = document
+                await self._close_idle(keep=_IDLE_FILES)
 
     async def _open(self, unit: Unit) -> Document:
         if unit.path:
@@ -55,11 +66,9 @@ class NodeContext:
             setup = await self.workspace.set_up(Path(file.name), Path(unit.project or file.name))
         return await self.workspace.open(setup.path, header, setup)
 
-    async def _let_go(self, keep: int) -> None:
-        idle = [key for key, slot in self._slots.items() if not slot.users]
-        for slot in [self._slots.pop(key) for key in idle[: max(len(idle) - keep, 0)]]:
-            if slot.document:
-                await slot.document.worker.close()
+    async def _close_idle(self, keep: int) -> None:
+        while len(self._idle) > keep:
+            await self._idle.pop(next(iter(self._idle))).worker.close()
 
 
 async def pose(document: Document, unit: Unit, problem: Problem) -> Hole | None:

@@ -14,8 +14,8 @@ from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.proof.outcome import Outcome
 from proofgrove.engine.runtime.tasks import move_on_after
-from proofgrove.engine.session.filling.budget import Budget, untried_claims
-from proofgrove.engine.session.filling.file import FileFill, Run
+from proofgrove.engine.session.filling.budget import Budget, estimated_shares
+from proofgrove.engine.session.filling.file import FileFill, FillContext
 from proofgrove.engine.session.filling.filler import Filler, set_up_all
 from proofgrove.engine.session.filling.report import FileReport, Observer, unreached
 from proofgrove.engine.session.filling.request import Request
@@ -33,7 +33,7 @@ def _detached(outcome: Outcome) -> Outcome:
 
 
 @dataclass(frozen=True)
-class _Filling:
+class _FillTask:
     path: Path
     source: Source
     setup: FileSetup
@@ -47,10 +47,10 @@ class _Filling:
     def file(self) -> str:
         return str(self.setup.path)
 
-    async def run(self, site: NodeContext) -> FileReport:
-        threads = self.settings.threads or site.workspace.threads
-        run = Run(
-            site.workspace.under(self.settings.but(threads=threads)),
+    async def run(self, node: NodeContext) -> FileReport:
+        threads = self.settings.threads or node.cores
+        context = FillContext(
+            node.workspace.under(self.settings.but(threads=threads)),
             self.request,
             Observer(),
             Budget(self.deadline - time.time(), self.search_seconds),
@@ -58,13 +58,15 @@ class _Filling:
             store=lambda document, fills: confirm_fills(document, self.source, fills),
         )
         report = FileReport(self.path, self.source, self.source)
-        with run.reporting_errors(report):
-            setup = replace(self.setup, toolchain=await run.workspace.toolchain(self.setup.path))
-            await Filler(run, [FileFill(run, report, setup)]).fill()
+        with context.reporting_errors(report):
+            setup = replace(
+                self.setup, toolchain=await context.workspace.toolchain(self.setup.path)
+            )
+            await Filler(context, [FileFill(context, report, setup)]).fill()
         for entry in report.entries:
             entry.outcome = _detached(entry.outcome)
-        node = socket.gethostname()
-        report.errors = [ProofgroveError(f"On {node}: {e.cause}", e.cure) for e in report.errors]
+        host = socket.gethostname()
+        report.errors = [ProofgroveError(f"On {host}: {e.cause}", e.cure) for e in report.errors]
         return report
 
 
@@ -77,10 +79,10 @@ def _gain(report: FileReport) -> tuple[int, int, int]:
 class _FileQueue:
     """Sends a file again if it was saved meanwhile, or if more of the total time is left for it."""
 
-    def __init__(self, dispatcher: Dispatcher, run: Run) -> None:
+    def __init__(self, dispatcher: Dispatcher, context: FillContext) -> None:
         self.ended: list[FileReport] = []
         self._dispatcher = dispatcher
-        self._run = run
+        self._context = context
         self._waiting: dict[Path, FileFill] = {}
         self._held: dict[Path, FileReport] = {}
         """The best result so far of each file that wants more time."""
@@ -88,8 +90,8 @@ class _FileQueue:
         self._saves: dict[Path, int] = {}
 
     async def fill(self, files: Sequence[FileFill]) -> None:
-        async with move_on_after(self._run.budget.timeout):
-            await set_up_all(self._run, files)
+        async with move_on_after(self._context.budget.timeout):
+            await set_up_all(self._context, files)
         for file in files:
             if file.setup:
                 self._waiting[file.report.path] = file
@@ -97,9 +99,9 @@ class _FileQueue:
                 file.report.unreached = "" if file.report.errors else unreached(file.report.path)
                 self._end(file.report)
         try:
-            while errands := self._errands():
+            while tasks := self._tasks():
                 async with contextlib.aclosing(
-                    self._dispatcher.run(errands, searching=True)
+                    self._dispatcher.run(tasks, searching=True)
                 ) as results:
                     async for report in results:
                         self._receive(report)
@@ -107,43 +109,43 @@ class _FileQueue:
             for report in list(self._held.values()):
                 self._commit(report, may_resend=False)
 
-    def _errands(self) -> list[_Filling]:
-        run, sources = self._run, {}
+    def _tasks(self) -> list[_FillTask]:
+        context, sources = self._context, {}
         for path, file in list(self._waiting.items()):
-            with run.reporting_errors(file.report):
-                sources[path] = run.read(path)
+            with context.reporting_errors(file.report):
+                sources[path] = context.read(path)
             if path not in sources:
                 self._end(file.report)
-        claims = {path: untried_claims(source) or 1 for path, source in sources.items()}
-        total, size, errands = sum(claims.values()), self._dispatcher.size, []
+        shares = {path: estimated_shares(source) or 1 for path, source in sources.items()}
+        total, size, tasks = sum(shares.values()), self._dispatcher.size, []
         for path, source in sources.items():
             # Where files wait for a node, half of the time is kept for loading and checking them.
-            part = min(size * claims[path] / total, 1) / 2 if len(sources) > size else 1
-            seconds = part * run.budget.remaining if run.budget.is_limited else math.inf
+            part = min(size * shares[path] / total, 1) / 2 if len(sources) > size else 1
+            seconds = part * context.budget.remaining if context.budget.is_limited else math.inf
             if path in self._held and seconds <= self._granted[path]:
                 continue
             self._granted[path], setup = seconds, self._waiting[path].setup
             assert setup
-            settings, deadline = (
-                run.workspace.settings_for(path),
-                time.time() + run.budget.remaining,
+            settings = context.workspace.settings_for(path)
+            deadline = time.time() + context.budget.remaining
+            tasks.append(
+                _FillTask(path, source, setup, settings, context.request, deadline, seconds)
             )
-            errands.append(_Filling(path, source, setup, settings, run.request, deadline, seconds))
-        return errands
+        return tasks
 
     def _receive(self, report: FileReport) -> None:
         held = self._held.pop(report.path, None)
         if held and held.before == report.before and _gain(held) > _gain(report):
             report = held
-        if report.wants_time and self._run.budget.allows_more_turns:
+        if report.wants_time and self._context.budget.allows_more_turns:
             self._held[report.path] = report
         else:
             self._commit(report, may_resend=True)
 
     def _commit(self, report: FileReport, *, may_resend: bool) -> None:
-        run, path, errors = self._run, report.path, list(report.errors)
+        context, path, errors = self._context, report.path, list(report.errors)
         is_stored = not any(entry.written for entry in report.entries)
-        with run.reporting_errors(report):
+        with context.reporting_errors(report):
             is_stored = is_stored or replace_source(path, report.before, report.after)
             if not is_stored:
                 self._saves[path] = self._saves.get(path, 0) + 1
@@ -151,20 +153,22 @@ class _FileQueue:
                     return
                 raise keeps_changing(path)
         for error in errors:
-            run.observer.failed(path, error)
+            context.observer.failed(path, error)
         for entry in report.entries:
             entry.written &= is_stored
-            run.observer.hole_ended(path, entry)
+            context.observer.hole_ended(path, entry)
         self._end(report)
 
     def _end(self, report: FileReport) -> None:
         self._waiting.pop(report.path, None)
         self._held.pop(report.path, None)
         self.ended.append(report)
-        self._run.observer.file_ended(report)
+        self._context.observer.file_ended(report)
 
 
-async def fill_on(dispatcher: Dispatcher, run: Run, files: Sequence[FileFill]) -> list[FileReport]:
-    queue = _FileQueue(dispatcher, run)
+async def fill_on(
+    dispatcher: Dispatcher, context: FillContext, files: Sequence[FileFill]
+) -> list[FileReport]:
+    queue = _FileQueue(dispatcher, context)
     await queue.fill(files)
     return queue.ended

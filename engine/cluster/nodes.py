@@ -1,4 +1,4 @@
-"""The nodes of a Ray cluster as machines, with one actor on each."""
+"""The nodes of a Ray cluster, with one actor on each."""
 
 import contextlib
 import logging
@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from proofgrove.engine.cluster.context import NodeContext
-from proofgrove.engine.cluster.dispatcher import Errand, Machine, MachineLost
+from proofgrove.engine.cluster.context import NodeContext, Task
+from proofgrove.engine.cluster.dispatcher import Node, NodeLost
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.host import Unattended
 from proofgrove.engine.session.workspace import Workspace
@@ -23,34 +23,34 @@ T = TypeVar("T")
 _GREETING_SECONDS = 5
 
 
-class _Agent:
+class _Actor:
     def __init__(self, settings: Settings) -> None:
-        self._site = NodeContext(Workspace(settings, Unattended()))
+        self._context = NodeContext(Workspace(settings, Unattended()))
 
-    async def run(self, errand: Errand[T]) -> T | ProofgroveError:
+    async def run(self, task: Task[T]) -> T | ProofgroveError:
         try:
-            return await errand.run(self._site)
+            return await task.run(self._context)
         except ProofgroveError as error:
             return ProofgroveError(f"On {socket.gethostname()}: {error.cause}", error.cure)
 
 
-class _Node:
+class _RayNode:
     def __init__(self, identity: str, cores: int, settings: Settings) -> None:
         self.cores = settings.threads or cores
         self.is_lost = False
         pinned = NodeAffinitySchedulingStrategy(identity, soft=False)
-        agents: Any = ray.remote(_Agent)
-        options = agents.options(scheduling_strategy=pinned, num_cpus=0)
-        self._agent = options.remote(settings.but(threads=self.cores))
+        actors: Any = ray.remote(_Actor)
+        options = actors.options(scheduling_strategy=pinned, num_cpus=0)
+        self._actor = options.remote(settings.but(threads=self.cores))
 
-    async def run(self, errand: Errand[T]) -> T:
+    async def run(self, task: Task[T]) -> T:
         try:
-            result: T | ProofgroveError = await self._agent.run.remote(errand)
+            result: T | ProofgroveError = await self._actor.run.remote(task)
         except ray.exceptions.RayTaskError:
             raise
         except ray.exceptions.RayError as error:
             self.is_lost = True
-            raise MachineLost from error
+            raise NodeLost from error
         if isinstance(result, ProofgroveError):
             raise result
         return result
@@ -71,22 +71,22 @@ def _connect(address: str) -> None:
 
 
 @contextlib.contextmanager
-def connected(address: str, settings: Settings) -> Iterator[Callable[[], Sequence[Machine]]]:
+def connected(address: str, settings: Settings) -> Iterator[Callable[[], Sequence[Node]]]:
     """Gives a function that lists the living nodes. Their actors end with the connection."""
-    known: dict[str, _Node] = {}
+    known: dict[str, _RayNode] = {}
 
-    def muster() -> Sequence[Machine]:
+    def list_nodes() -> Sequence[Node]:
         living = (node for node in ray.nodes() if node["Alive"])
         cores = {node["NodeID"]: int(node["Resources"].get("CPU", 0)) for node in living}
         for identity, count in cores.items():
             if count and (identity not in known or known[identity].is_lost):
-                known[identity] = _Node(identity, count, settings)
+                known[identity] = _RayNode(identity, count, settings)
         return [node for identity, node in known.items() if identity in cores]
 
     # Ray prints its warnings among the results.
     with contextlib.redirect_stdout(sys.stderr):
         _connect(address)
         try:
-            yield muster
+            yield list_nodes
         finally:
             ray.shutdown()

@@ -89,10 +89,10 @@ def theorems_of(path: Path) -> Unit:
 
 def draw(units: Iterable[Unit], count: int, per_file: int, seed: int) -> list[Unit]:
     """`count` problems, from files that are drawn in proportion to their problems."""
-    chance, chosen = random.Random(seed), []
+    rng, chosen = random.Random(seed), []
     stocked = [unit for unit in units if unit.problems]
-    for unit in sorted(stocked, key=lambda unit: chance.expovariate(len(unit.problems))):
-        if drawn := chance.sample(unit.problems, min(per_file, len(unit.problems), count)):
+    for unit in sorted(stocked, key=lambda unit: rng.expovariate(len(unit.problems))):
+        if drawn := rng.sample(unit.problems, min(per_file, len(unit.problems), count)):
             chosen.append(unit.only(drawn))
             count -= len(drawn)
     return chosen

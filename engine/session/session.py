@@ -92,12 +92,12 @@ class OpenFile:
         return is_in_use or any(tracked.is_busy for tracked in self.tracked_holes)
 
     def adopt(self, holes: list[Hole], *, keep: bool) -> None:
-        unclaimed, kept = list(holes), {}
+        unmatched, kept = list(holes), {}
         for tracked in self.tracked_holes:
-            twin = find_again(tracked.hole, unclaimed) if keep and not tracked.is_gone else None
+            twin = find_again(tracked.hole, unmatched) if keep and not tracked.is_gone else None
             has_work = tracked.job or tracked.outcome
             if twin and (not has_work or _context_stands(tracked.hole, twin)):
-                unclaimed.remove(twin)
+                unmatched.remove(twin)
                 kept[twin], tracked.hole = tracked, twin
                 if tracked.job:
                     tracked.job.hole = twin
@@ -108,7 +108,7 @@ class OpenFile:
 
 
 class Session:
-    """Searches take turns, as each uses every core."""
+    """One search runs at a time, as each uses every core."""
 
     def __init__(self, workspace: Workspace, changed: Callable[[OpenFile], None]) -> None:
         self.workspace = workspace
@@ -116,8 +116,8 @@ class Session:
         """The most recently used last."""
         self.listener: Callable[[TrackedHole, events.AnyEvent], None] = lambda *_: None
         self._changed = changed
-        self._turn = asyncio.Lock()
-        self._turned = Notifier()
+        self._search_lock = asyncio.Lock()
+        self._search_changed = Notifier()
         self._with_jobs: list[TrackedHole] = []
 
     async def aclose(self) -> None:
@@ -207,17 +207,17 @@ class Session:
     async def started(self, tracked: TrackedHole) -> None:
         """Waits until a queued search runs, or is over."""
         while tracked.is_busy and not tracked.is_searching:
-            await self._turned.wait()
+            await self._search_changed.wait()
 
     def _announce(self, file: OpenFile) -> None:
         self._changed(file)
-        self._turned.notify()
+        self._search_changed.notify()
 
     async def _search(self, tracked: TrackedHole, settings: Settings) -> None:
         if reason := tracked.hole.skip_reason:
             tracked.outcome = Outcome(tracked.hole, "skipped", reason=reason)
             return
-        async with self._turn:
+        async with self._search_lock:
             job = None
             try:
                 async with self.using(tracked.file):

@@ -24,14 +24,14 @@ _KEYWORD = re.compile(r'(?:\A[^"]*|<\|>\s*&?)" *([^" ]+)')
 
 
 @dataclass(frozen=True)
-class Finding:
+class SurveyedFile:
     path: Path
     source: Source
     problem: ProofgroveError | None = None
     """Why the file cannot be read, or the folder listed. The source is then empty."""
 
 
-def survey(paths: Iterable[Path]) -> list[Finding]:
+def survey(paths: Iterable[Path]) -> list[SurveyedFile]:
     return [_read(path, problem) for path, problem in _found(paths)]
 
 
@@ -78,21 +78,21 @@ def _commands(code: str, head: str) -> list[str]:
     return [found[0] for found in re.finditer(pattern, code, re.MULTILINE)]
 
 
-def _read(path: Path, problem: ProofgroveError | None) -> Finding:
+def _read(path: Path, problem: ProofgroveError | None) -> SurveyedFile:
     try:
-        return Finding(path, Source("") if problem else read_source(path), problem)
+        return SurveyedFile(path, Source("") if problem else read_source(path), problem)
     except Exception as error:
-        return Finding(path, Source(""), explained(error))
+        return SurveyedFile(path, Source(""), explained(error))
 
 
 def _found(paths: Iterable[Path]) -> list[tuple[Path, ProofgroveError | None]]:
     """Each file once, and each folder that cannot be listed or holds none, with that problem."""
     found: dict[Path, tuple[Path, ProofgroveError | None]] = {}
     for path in paths:
-        findings = list(_under(path)) if os.path.isdir(path) else [(path, None)]
+        entries = list(_under(path)) if os.path.isdir(path) else [(path, None)]
         empty = ProofgroveError(f"{path} holds no Lean file.", "Name another folder.")
-        for finding in findings or [(path, empty)]:
-            found.setdefault(real_path(finding[0]), finding)
+        for entry in entries or [(path, empty)]:
+            found.setdefault(real_path(entry[0]), entry)
     return list(found.values())
 
 

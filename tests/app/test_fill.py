@@ -8,7 +8,7 @@ import pytest
 from proofgrove.app.cli import main
 from proofgrove.engine.runtime.folders import state_folder
 from proofgrove.engine.session.filling import budget
-from proofgrove.engine.session.filling.batch import Batch
+from proofgrove.engine.session.filling.workspace import FillWorkspace
 from proofgrove.engine.session.job import Job
 from proofgrove.engine.settings import Settings
 from tests.support import (
@@ -78,7 +78,7 @@ async def test_a_refusal_to_build_holds_for_its_project_and_consent_for_one_file
     for project in "pq":
         lean_file("", f"{project}/lakefile.toml")
     for answer, asked in ((False, "AC"), (True, "ABC")):
-        batch = Batch(Settings(), host := QuietHost(answer))
+        batch = FillWorkspace(Settings(), host := QuietHost(answer))
         for path in paths:
             batch.host.subject = path
             assert await batch.host.confirm(f"Build {path.name}?") == answer

@@ -19,13 +19,13 @@ STEPPED = "theorem stepped (p q : Prop) : p ∧ q → q ∧ p := by\n  intro h\n
 
 def write_project(folder, files=5, theorems=8):
     """`omega` proves all, but a third cite a lemma whose name no small model could learn."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     folder.mkdir()
     for number in range(files):
-        lemma = "".join(chance.choices("abcdefghijklmnopqrstuvwxyz", k=8))
+        lemma = "".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=8))
         lines = [f"theorem {lemma} (n k : Nat) : n ≤ n + k + {number} := by omega"]
         for k in range(1, theorems):
-            proof = "omega" if chance.randrange(3) else f"exact {lemma} n {k}"
+            proof = "omega" if rng.randrange(3) else f"exact {lemma} n {k}"
             lines.append(f"theorem t{k} (n : Nat) : n ≤ n + {k} + {number} := by\n  {proof}")
         (folder / f"F{number}.lean").write_text("\n\n".join(lines) + "\n")
     return folder

@@ -7,20 +7,20 @@ from xml.etree.ElementTree import Element, tostring
 
 import pytest
 
-from proofgrove.engine.cluster.dispatcher import hire
+from proofgrove.engine.cluster.dispatcher import open_dispatcher
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.model.profile import find_profile
 from proofgrove.engine.model.prompts import STATE_OPENING
 from proofgrove.engine.problems.sets import theorems_of
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
+from proofgrove.training.context import TrainingContext
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.extract import extract, split
 from proofgrove.training.folder import Folder, Plan
 from proofgrove.training.leandojo import leandojo_proofs
 from proofgrove.training.recipe import load_recipe
 from proofgrove.training.reward import rewards
-from proofgrove.training.run import Run
 from proofgrove.training.texts import IGNORED, rows_of, tokenised
 from tests.real_model import MODEL
 from tests.support import EASY, QuietHost
@@ -31,8 +31,8 @@ PROFILE = find_profile("deepseek-v1.5", "")
 
 @pytest.fixture
 async def dispatcher():
-    async with hire(Workspace(Settings(), QuietHost()), None) as hired:
-        yield hired
+    async with open_dispatcher(Workspace(Settings(), QuietHost()), None) as opened:
+        yield opened
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def extracted(tmp_path, dispatcher):
             file.write_text(file.read_text() + addition)
         inputs["sources"] = (str(project), *inputs.get("sources", ()))
         folder = Folder(tmp_path / "out", Plan(load_recipe("paper"), **inputs))
-        await extract(Run(folder, dispatcher, None))
+        await extract(TrainingContext(folder, dispatcher, None))
         return folder, Corpus(folder.root)
 
     return run
@@ -77,11 +77,11 @@ async def test_each_tactic_has_its_states_and_a_duplicate_is_not_held_out(extrac
 
 
 def test_no_statement_is_on_both_sides_of_a_split(lean_file):
-    chance = random.Random(0)
+    rng = random.Random(0)
     texts = (
         "".join(
-            f"theorem t{chance.random()} : {n} = {n} := rfl\n".replace(".", "")
-            for n in chance.sample(range(60), 5)
+            f"theorem t{rng.random()} : {n} = {n} := rfl\n".replace(".", "")
+            for n in rng.sample(range(60), 5)
         )
         for _ in range(20)
     )

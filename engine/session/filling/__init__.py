@@ -1,1 +1,1 @@
-"""The parts of `proofgrove fill`, which `engine/filler.py` puts together."""
+"""The parts of `proofgrove fill`, which `filler.py` puts together."""

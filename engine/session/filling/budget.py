@@ -9,17 +9,17 @@ from proofgrove.engine.source.text import Source
 _SHORTEST_TURN = 0.2
 _SHORTEST_READING = 1.0
 _SHORTEST_CHECK = 30.0
-_UNTRIED_WEIGHT = 2
+_UNTRIED_SHARES = 2
 """A hole that has had no turn yet also needs time to be read, and its file to be loaded."""
 
 
-def untried_claims(source: Source, start: int = 0) -> int:
-    """An estimate for the holes from `start` on, as only Lean knows which there are."""
-    return _UNTRIED_WEIGHT * len(re.findall(r"\b(?:sorry|admit)\b", source.text[start:]))
+def estimated_shares(source: Source, start: int = 0) -> int:
+    """For the holes from `start` on. Only Lean knows which there are."""
+    return _UNTRIED_SHARES * len(re.findall(r"\b(?:sorry|admit)\b", source.text[start:]))
 
 
 class Budget:
-    """A claim is one equal share of what is left. Without a total time, no share has a limit."""
+    """What is left is cut into equal shares. A hole that waits for a turn has one of them."""
 
     def __init__(self, seconds: float, search_seconds: float = math.inf) -> None:
         self.deadline = time.monotonic() + seconds
@@ -44,11 +44,11 @@ class Budget:
     def allows_more_turns(self) -> bool:
         return min(self.remaining, self.search_seconds) > _SHORTEST_TURN
 
-    def share(self, other_claims: int) -> float:
-        fair = min(self.remaining, self.search_seconds) / (1 + other_claims)
+    def turn_seconds(self, other_shares: int) -> float:
+        fair = min(self.remaining, self.search_seconds) / (1 + other_shares)
         return min(max(fair, _SHORTEST_TURN), self.remaining)
 
-    def reading_deadline(self, other_claims: int) -> float:
+    def reading_deadline(self, other_shares: int) -> float:
         """A slow command may take only half of what is left while others wait."""
         half = time.monotonic() + max(self.remaining / 2, _SHORTEST_READING)
-        return min(half, self.deadline) if other_claims else self.deadline
+        return min(half, self.deadline) if other_shares else self.deadline

@@ -14,10 +14,10 @@ from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.proof.gate import Fill
 from proofgrove.engine.runtime.failures import explained
 from proofgrove.engine.session.document import Document
-from proofgrove.engine.session.filling.budget import Budget, untried_claims
+from proofgrove.engine.session.filling.budget import Budget, estimated_shares
+from proofgrove.engine.session.filling.hole import HoleFill
 from proofgrove.engine.session.filling.report import Entry, FileReport, Observer, unreached
 from proofgrove.engine.session.filling.request import Request
-from proofgrove.engine.session.filling.turns import Turns
 from proofgrove.engine.session.filling.unread import unread_between, unread_in_file
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.session.writer import Written, refit, write_fills
@@ -26,7 +26,7 @@ from proofgrove.engine.source.text import Source
 
 
 @dataclass(frozen=True)
-class Run:
+class FillContext:
     """What the files of one run share."""
 
     workspace: Workspace
@@ -51,7 +51,9 @@ class Run:
 class FileFill:
     """Each kept fill is for the text that those kept before it gave, wherever they stand."""
 
-    def __init__(self, run: Run, report: FileReport, setup: FileSetup | None = None) -> None:
+    def __init__(
+        self, context: FillContext, report: FileReport, setup: FileSetup | None = None
+    ) -> None:
         self.report = report
         self.setup = setup
         self.document: Document | None = None
@@ -60,8 +62,8 @@ class FileFill:
         self.is_read = bool(report.errors)
         """Whether no more holes are to be found."""
         self._is_read_through = False
-        self._run = run
-        self._holes: list[Turns] = []
+        self._context = context
+        self._holes: list[HoleFill] = []
         self._kept: dict[Fill, Entry] = {}
         self._commands: dict[int, int] = {}
         """The start of each command with a chosen hole, by its end, in the text as it was read."""
@@ -71,28 +73,28 @@ class FileFill:
         """An offset in the text as it was read."""
 
     @property
-    def claims(self) -> int:
-        waiting = sum(not turns.is_final for turns in self._holes)
-        if self.is_read or not self._run.budget.is_limited:
+    def shares(self) -> int:
+        waiting = sum(not item.is_final for item in self._holes)
+        if self.is_read or not self._context.budget.is_limited:
             return waiting
-        return waiting + untried_claims(self.report.before, self._found_up_to)
+        return waiting + estimated_shares(self.report.before, self._found_up_to)
 
     @property
     def is_done(self) -> bool:
-        return self.is_read and all(turns.is_final for turns in self._holes)
+        return self.is_read and all(item.is_final for item in self._holes)
 
-    async def run_pass(self, other_claims: int) -> None:
+    async def run_pass(self, other_shares: int) -> None:
         """Gives a turn to each hole that is due one, and then finds the holes that are left."""
         is_over, is_new = True, self.document is None
-        with self._run.reporting_errors(self.report):
+        with self._context.reporting_errors(self.report):
             try:
                 document = await self._open()
-                await self._revisit(document, other_claims)
+                await self._revisit(document, other_shares)
                 if not self.is_read:
-                    await self._walk(document, other_claims, is_patient=not is_new)
+                    await self._walk(document, other_shares, is_patient=not is_new)
             except (ProofgroveError, TimeoutError) as error:
-                deadline = (self.document or self._run.budget).deadline
-                if time.monotonic() < min(deadline, self._run.budget.deadline):
+                deadline = (self.document or self._context.budget).deadline
+                if time.monotonic() < min(deadline, self._context.budget.deadline):
                     raise
                 if isinstance(error, ProofgroveError):
                     self.report.unreached = f"{self.report.path}: {error.cause}"
@@ -104,7 +106,7 @@ class FileFill:
     async def finish(self) -> None:
         """Reports, and writes, what the file has gained, however far it got."""
         report, self.is_first = self.report, True
-        report.wants_time = not self.is_read or any(turns.is_due for turns in self._holes)
+        report.wants_time = not self.is_read or any(item.is_due for item in self._holes)
         if self.is_read:
             report.unreached = ""
         elif not report.unreached:
@@ -114,11 +116,11 @@ class FileFill:
             self._announce()
         finally:
             try:
-                if self.document and self._kept and self._run.request.write:
-                    with self._run.reporting_errors(report):
+                if self.document and self._kept and self._context.request.write:
+                    with self._context.reporting_errors(report):
                         await self._write(self.document)
             finally:
-                self._run.observer.file_ended(report)
+                self._context.observer.file_ended(report)
         await self.close()
 
     async def close(self) -> None:
@@ -126,7 +128,7 @@ class FileFill:
             await self.document.worker.close()
 
     async def _open(self) -> Document:
-        workspace, budget, report = self._run.workspace, self._run.budget, self.report
+        workspace, budget, report = self._context.workspace, self._context.budget, self.report
         if self.document is None and budget.is_limited:
             # A first use that was cut off each time would never get Lean or the worker.
             start = time.monotonic()
@@ -134,7 +136,7 @@ class FileFill:
             budget.deadline += time.monotonic() - start
         async with asyncio.timeout(budget.timeout):
             if self.document is None:
-                report.before = report.after = self._run.read(report.path)
+                report.before = report.after = self._context.read(report.path)
                 path = report.path.resolve()
                 self.document = await workspace.open(path, report.before, self.setup)
             self.document.deadline = budget.deadline
@@ -142,13 +144,13 @@ class FileFill:
                 await self.document.worker.preload()
         return self.document
 
-    async def _walk(self, document: Document, other_claims: int, *, is_patient: bool) -> None:
+    async def _walk(self, document: Document, other_shares: int, *, is_patient: bool) -> None:
         """Unless `is_patient`, it gives way at a slow command, and goes on in a later pass."""
-        request, report, known = self._run.request, self.report, self._found_up_to
+        request, report, known = self._context.request, self.report, self._found_up_to
 
         def renew_deadline() -> None:
-            waiting = other_claims + sum(turns.is_due for turns in self._holes)
-            document.deadline = self._run.budget.reading_deadline(0 if is_patient else waiting)
+            waiting = other_shares + sum(item.is_due for item in self._holes)
+            document.deadline = self._context.budget.reading_deadline(0 if is_patient else waiting)
 
         renew_deadline()
         async for hole in document.walk():
@@ -164,7 +166,7 @@ class FileFill:
                 start = hole.source.offset(hole.report.command_start) - growth
                 stop = hole.source.offset(hole.report.command_stop) - growth
                 self._commands.setdefault(stop, start)
-                await self._meet(document, hole, line, other_claims + self.claims)
+                await self._first_turn(document, hole, line, other_shares + self.shares)
             if hole.number == request.hole or line > (request.line or math.inf):
                 break
             renew_deadline()
@@ -173,7 +175,7 @@ class FileFill:
 
     async def _find_unread(self, document: Document) -> None:
         """Those that the request chooses. If it has chosen no hole, any may be the one meant."""
-        request, report = self._run.request, self.report
+        request, report = self._context.request, self.report
         if not (request.is_selective and report.entries):
             report.unread = await unread_in_file(document, report.before)
             self._is_read_through = True
@@ -184,103 +186,105 @@ class FileFill:
                 for message in await unread_between(document, report.before, start, stop)
             ]
 
-    async def _meet(self, document: Document, hole: Hole, line: int, other_claims: int) -> None:
-        turns = Turns(hole, line)
+    async def _first_turn(
+        self, document: Document, hole: Hole, line: int, other_shares: int
+    ) -> None:
+        item = HoleFill(hole, line)
         try:
-            await self._search(document, turns, hole, other_claims)
+            await self._search(document, item, hole, other_shares)
         except BaseException:
-            if turns.offer:
-                self._add(turns)
+            if item.offer:
+                self._add(item)
             raise
-        self._add(turns)
+        self._add(item)
         await self._settle_ready()
 
-    def _add(self, turns: Turns) -> None:
-        self._holes.append(turns)
-        self.report.entries.append(turns.entry)
+    def _add(self, item: HoleFill) -> None:
+        self._holes.append(item)
+        self.report.entries.append(item.entry)
 
-    async def _revisit(self, document: Document, other_claims: int) -> None:
-        for index, turns in enumerate(self._holes):
-            if turns.is_due and self._run.budget.allows_more_turns:
-                if hole := await document.hole_at(turns.offset):
+    async def _revisit(self, document: Document, other_shares: int) -> None:
+        for index, item in enumerate(self._holes):
+            if item.is_due and self._context.budget.allows_more_turns:
+                if hole := await document.hole_at(item.offset):
                     below = sum(not other.is_final for other in self._holes[index + 1 :])
-                    await self._search(document, turns, hole, other_claims + below)
+                    await self._search(document, item, hole, other_shares + below)
                 else:
-                    turns.is_due = False
-            if not turns.is_final:
+                    item.is_due = False
+            if not item.is_final:
                 await self._settle_ready()
 
-    async def _search(self, document: Document, turns: Turns, hole: Hole, claims: int) -> None:
-        run, report = self._run, self.report
-        if not (turns.is_due and (share := run.budget.share(claims))):
+    async def _search(self, document: Document, item: HoleFill, hole: Hole, shares: int) -> None:
+        context, report = self._context, self.report
+        if not (item.is_due and (seconds := context.budget.turn_seconds(shares))):
             return
-        run.observer.search_began(report.path, turns.entry)
+        context.observer.search_began(report.path, item.entry)
         errors, start = len(report.errors), time.monotonic()
-        with run.reporting_errors(report):
-            await turns.take(document, hole, share, run.observer.heard)
-        run.budget.search_seconds -= time.monotonic() - start
-        if report.errors[errors:] and not turns.entry.outcome.fill:
-            turns.entry.outcome = replace(turns.entry.outcome, reason=report.errors[-1].cause)
+        with context.reporting_errors(report):
+            await item.take(document, hole, seconds, context.observer.heard)
+        context.budget.search_seconds -= time.monotonic() - start
+        if report.errors[errors:] and not item.entry.outcome.fill:
+            item.entry.outcome = replace(item.entry.outcome, reason=report.errors[-1].cause)
 
     async def _settle_ready(self) -> None:
         """What rests on unproved lemmas waits for the holes above, which may be those lemmas."""
         is_above_final = True
-        for turns in self._holes[self._announced :]:
-            is_ready = is_above_final or not turns.entry.outcome.depends_on
-            if is_ready and not (turns.is_final or turns.is_due):
-                await self._settle(turns)
-            is_above_final &= turns.is_final
+        for item in self._holes[self._announced :]:
+            is_ready = is_above_final or not item.entry.outcome.depends_on
+            if is_ready and not (item.is_final or item.is_due):
+                await self._settle(item)
+            is_above_final &= item.is_final
         self._announce()
 
     async def _settle_all(self) -> None:
         if self.document:
             self.document.deadline = math.inf
-        for turns in self._holes:
-            if not turns.is_final:
-                with self._run.reporting_errors(self.report):
-                    await self._settle(turns)
-                turns.end()
+        for item in self._holes:
+            if not item.is_final:
+                with self._context.reporting_errors(self.report):
+                    await self._settle(item)
+                item.end()
 
-    async def _settle(self, turns: Turns) -> None:
+    async def _settle(self, item: HoleFill) -> None:
         """Ends the hole's turns, and puts its fill into the working text if that is asked for."""
-        document, offer, wants = self.document, turns.offer, self._run.request.wants
-        may_improve = turns.has_new_fill_above and turns.entry.outcome.depends_on
+        document, offer, wants = self.document, item.offer, self._context.request.wants
+        may_improve = item.has_new_fill_above and item.entry.outcome.depends_on
         if document and offer and (wants(offer) or may_improve):
             is_current = offer.hole.source == document.source
-            hole = None if is_current else await document.hole_at(turns.offset)
+            hole = None if is_current else await document.hole_at(item.offset)
             fitted = await refit(document, offer, document.settings.check_seconds, hole)
             if isinstance(fitted, Fill):
-                turns.revise(fitted)
+                item.revise(fitted)
                 if wants(fitted):
-                    self._keep(document, fitted, turns.entry)
+                    self._keep(document, fitted, item.entry)
             elif wants(offer):
-                _refuse(turns.entry, f"not written: {fitted.message}")
-        turns.end()
+                _refuse(item.entry, f"not written: {fitted.message}")
+        item.end()
 
     def _keep(self, document: Document, fill: Fill, entry: Entry) -> None:
         self._kept[fill] = entry
         document.source = self.report.after = fill.filled
-        for turns in self._holes:
-            if turns.offset >= fill.edit.stop:
-                turns.offset += fill.edit.growth
-                turns.has_new_fill_above = True
+        for item in self._holes:
+            if item.offset >= fill.edit.stop:
+                item.offset += fill.edit.growth
+                item.has_new_fill_above = True
 
     def _announce(self) -> None:
         while self.is_first and self._announced < len(self._holes):
-            turns = self._holes[self._announced]
-            if not turns.is_final:
+            item = self._holes[self._announced]
+            if not item.is_final:
                 return
             self._announced += 1
-            self._run.observer.hole_ended(self.report.path, turns.entry)
+            self._context.observer.hole_ended(self.report.path, item.entry)
 
     async def _write(self, document: Document) -> None:
         document.workspace.host.status(
             f"Checking {document.path.name} with plain Lean before writing"
         )
-        seconds = None if self._is_read_through else self._run.budget.check_seconds
+        seconds = None if self._is_read_through else self._context.budget.check_seconds
         try:
             async with asyncio.timeout(seconds):
-                written = await self._run.store(document, list(self._kept))
+                written = await self._context.store(document, list(self._kept))
         except TimeoutError:
             raise ProofgroveError(
                 f"Lean did not get through {self.report.path} in time, so nothing was written.",

@@ -17,23 +17,23 @@ import psutil
 import pytest
 
 from proofgrove.engine.cluster.context import NodeContext
-from proofgrove.engine.cluster.dispatcher import Dispatcher, MachineLost, hire
+from proofgrove.engine.cluster.dispatcher import Dispatcher, NodeLost, open_dispatcher
 from proofgrove.engine.cluster.filling import fill_on
 from proofgrove.engine.runtime.folders import cache_folder, state_folder
-from proofgrove.engine.session.filling import file as filling
 from proofgrove.engine.session.filling.budget import Budget
+from proofgrove.engine.session.filling.file import FillContext
 from proofgrove.engine.session.filling.filler import files_to_fill
 from proofgrove.engine.session.filling.report import Observer
 from proofgrove.engine.session.filling.request import Request
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
+from proofgrove.training.context import TrainingContext
 from proofgrove.training.corpus import Corpus
-from proofgrove.training.errands import Searching
 from proofgrove.training.extract import extract
 from proofgrove.training.folder import Folder, Plan
 from proofgrove.training.recipe import load_recipe
 from proofgrove.training.reward import rewards
-from proofgrove.training.run import Run
+from proofgrove.training.tasks import SearchTask
 from tests.support import EASY, HARD, ROOT, QuietHost, proofgrove, start_proofgrove, wait_until
 from tests.training.support import write_project
 
@@ -64,28 +64,28 @@ def cluster(monkeypatch):
         command, pipe = [sys.executable, "-m", "tests.ray_cluster"], subprocess.PIPE
         with psutil.Popen(
             command, stdin=pipe, stdout=pipe, text=True, env=environment, cwd=ROOT
-        ) as keeper:
+        ) as head:
             try:
-                address, second = keeper.stdout.readline().split()
+                address, second = head.stdout.readline().split()
                 assert address.startswith("127.0.0.1:")
                 yield address, psutil.Process(int(second))
             finally:
-                kill(keeper)
+                kill(head)
 
 
 async def test_all_kinds_of_work_spread_and_a_killed_node_loses_none(cluster, tmp_path, lean_file):
     address, doomed = cluster
     project = write_project(tmp_path / "project", files=4, theorems=2)
     folder = Folder(tmp_path / "out", Plan(load_recipe("paper"), sources=(str(project),)))
-    async with hire(Workspace(Settings(), QuietHost()), address) as dispatcher:
-        assert (await extract(Run(folder, dispatcher, address)))["proofs"] == 6
+    async with open_dispatcher(Workspace(Settings(), QuietHost()), address) as dispatcher:
+        assert (await extract(TrainingContext(folder, dispatcher, address)))["proofs"] == 6
         corpus = Corpus(folder.root)
         assert (
             await rewards(dispatcher, folder, corpus, corpus.train, ["omega", "rfl"] * 3)
             == [1, 0] * 3
         )
-        errands = [Searching(unit, Settings()) for unit, _ in corpus.by_unit(corpus.train)]
-        assert [len(found.examples) async for found in dispatcher.run(errands, searching=True)] == [
+        tasks = [SearchTask(unit, Settings()) for unit, _ in corpus.by_unit(corpus.train)]
+        assert [len(found.examples) async for found in dispatcher.run(tasks, searching=True)] == [
             2
         ] * 3
     options = "--split", "all", "--methods", "auto", "--out", tmp_path / "bench", "--json"
@@ -117,8 +117,8 @@ async def test_files_that_wait_for_a_node_get_their_turn(lean_file, tmp_path):
     easy = lean_file(EASY, "B.lean")
     workspace = Workspace(Settings(timeout=1000), QuietHost())
     await workspace.worker_program(await workspace.toolchain(tmp_path))
-    run = filling.Run(workspace, Request(write=True), Observer(), Budget(10))
-    async with hire(workspace, None) as dispatcher:
+    run = FillContext(workspace, Request(write=True), Observer(), Budget(10))
+    async with open_dispatcher(workspace, None) as dispatcher:
         reports = await fill_on(dispatcher, run, files_to_fill(run, [tmp_path]))
     statuses = {r.path.name: [entry.outcome.status for entry in r.entries] for r in reports}
     assert statuses == {"A.lean": ["open"], "B.lean": ["proved"]}
@@ -133,30 +133,30 @@ def test_a_dead_address_is_refused(lean_file):
 
 
 @dataclass(frozen=True)
-class Chore:
+class NumberedTask:
     file: str
     number: int
 
 
 @dataclass(eq=False)
-class FailingMachine:
+class FailingNode:
     lifetime: int
     cores: int = 2
 
-    async def run(self, chore):
-        await asyncio.sleep(chore.number % 3 / 1000)
+    async def run(self, task):
+        await asyncio.sleep(task.number % 3 / 1000)
         self.lifetime -= 1
         if self.lifetime < 0:
-            raise MachineLost
-        return chore, self
+            raise NodeLost
+        return task, self
 
 
 @pytest.mark.parametrize("lifetimes", [(99, 99, 99), (0, 99), (7, 3, 99), (20, 99, 1)])
-async def test_a_file_stays_with_its_machine_and_each_errand_ends_once(lifetimes):
-    machines = list(map(FailingMachine, lifetimes))
-    dispatcher = Dispatcher(NodeContext(Workspace(Settings(), QuietHost())), lambda: machines)
-    chores = [Chore(str(number % 7), number) for number in range(60)]
-    results = [result async for result in dispatcher.run(chores, searching=False)]
-    assert sorted(chore.number for chore, _ in results) == list(range(60))
-    homes = {(chore.file, machine) for chore, machine in results if machine.lifetime >= 0}
+async def test_a_file_stays_with_its_node_and_each_task_ends_once(lifetimes):
+    nodes = list(map(FailingNode, lifetimes))
+    dispatcher = Dispatcher(NodeContext(Workspace(Settings(), QuietHost())), lambda: nodes)
+    tasks = [NumberedTask(str(number % 7), number) for number in range(60)]
+    results = [result async for result in dispatcher.run(tasks, searching=False)]
+    assert sorted(task.number for task, _ in results) == list(range(60))
+    homes = {(task.file, node) for task, node in results if node.lifetime >= 0}
     assert len(homes) == len(dict(homes))

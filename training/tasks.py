@@ -22,7 +22,7 @@ _GATE_SECONDS = 300
 """The gate may first have to elaborate the proofs of the lemmas that a script cites."""
 
 
-class Yield(msgspec.Struct, omit_defaults=True):
+class UnitResult(msgspec.Struct, omit_defaults=True):
     """What came of one unit."""
 
     unit: str
@@ -37,7 +37,7 @@ class Grade(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class _OnUnit:
+class _UnitTask:
     unit: Unit
 
     @property
@@ -65,16 +65,16 @@ async def _is_accepted(document: Document, hole: Hole, script: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Reading(_OnUnit):
+class ExtractTask(_UnitTask):
     """Runs the authors' own proofs, and lists the file's sorries."""
 
     seconds: float
 
-    async def run(self, site: NodeContext) -> Yield:
-        found, unit = Yield(key_of(self.unit)), self.unit
+    async def run(self, node: NodeContext) -> UnitResult:
+        found, unit = UnitResult(key_of(self.unit)), self.unit
         scripts = {c.start + c.value_start: c.script for c in outline(unit.text) if c.is_theorem}
         try:
-            async with site.opened(unit) as document:
+            async with node.opened(unit) as document:
                 for problem in unit.problems:
                     script = scripts[problem.start]
                     if script and (hole := await pose(document, unit, problem)):
@@ -99,15 +99,15 @@ class Reading(_OnUnit):
 
 
 @dataclass(frozen=True)
-class Rechecking(_OnUnit):
+class RecheckTask(_UnitTask):
     """Sends one reworded proof for each problem through the gate."""
 
     scripts: Sequence[str]
     seconds: float
 
-    async def run(self, site: NodeContext) -> Yield:
-        found = Yield(key_of(self.unit))
-        async with site.opened(self.unit) as document:
+    async def run(self, node: NodeContext) -> UnitResult:
+        found = UnitResult(key_of(self.unit))
+        async with node.opened(self.unit) as document:
             for problem, script in zip(self.unit.problems, self.scripts, strict=True):
                 hole = await pose(document, self.unit, problem) if script else None
                 if hole and await _is_accepted(document, hole, script):
@@ -117,17 +117,17 @@ class Rechecking(_OnUnit):
 
 
 @dataclass(frozen=True)
-class Searching(_OnUnit):
+class SearchTask(_UnitTask):
     settings: Settings
 
-    async def run(self, site: NodeContext) -> Yield:
-        found = Yield(key_of(self.unit))
-        choice, models = main_choice(self.settings), site.workspace.models
+    async def run(self, node: NodeContext) -> UnitResult:
+        found = UnitResult(key_of(self.unit))
+        choice, models = main_choice(self.settings), node.workspace.models
         await models.keep_only(choice)
         if choice:
             # Now, so that no problem's time goes to loading the model.
             await models.require(choice, "Check the model's folder.")
-        async with site.opened(self.unit) as document:
+        async with node.opened(self.unit) as document:
             for problem in self.unit.problems:
                 hole = await pose(document, self.unit, problem)
                 outcome = hole and await document.search(hole, settings=self.settings).run()
@@ -141,15 +141,15 @@ class Searching(_OnUnit):
 
 
 @dataclass(frozen=True)
-class Grading(_OnUnit):
+class GradeTask(_UnitTask):
     """The gate's verdict on several scripts for each problem."""
 
     scripts: Sequence[Sequence[str]]
     seconds: float
 
-    async def run(self, site: NodeContext) -> list[Grade]:
+    async def run(self, node: NodeContext) -> list[Grade]:
         grades = []
-        async with site.opened(self.unit) as document:
+        async with node.opened(self.unit) as document:
             for problem, scripts in zip(self.unit.problems, self.scripts, strict=True):
                 hole = await pose(document, self.unit, problem)
                 good = await self._accepted(document, hole, scripts) if hole else []

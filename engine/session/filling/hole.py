@@ -12,7 +12,7 @@ from proofgrove.engine.session.filling.report import Entry
 from proofgrove.engine.session.job import Job
 
 
-class Turns:
+class HoleFill:
     def __init__(self, hole: Hole, line: int) -> None:
         reason = hole.skip_reason or "--total-time has run out"
         status: events.Status = "skipped" if hole.skip_reason else "open"
@@ -23,7 +23,7 @@ class Turns:
         """Whether another turn could change the outcome."""
         self.is_final = not self.is_due
         self.has_new_fill_above = False
-        self.count = 0
+        self.turns = 0
         self._job: Job | None = None
 
     @property
@@ -39,16 +39,16 @@ class Turns:
             self.entry.outcome = replace(outcome, status=offer.status, fill=offer)
 
     async def take(
-        self, document: Document, hole: Hole, share: float, listener: events.Listener
+        self, document: Document, hole: Hole, turn_seconds: float, listener: events.Listener
     ) -> None:
         """Whatever ends the turn, a proof that the gate has accepted is in the entry."""
         is_resumable = self._job and self._job.hole.imports_version == document.imports_version
         job = self._job if is_resumable else None
         spent, settings = job.clock.elapsed if job else 0.0, document.settings
         allowed = timeout_of(settings) - spent
-        settings = settings.but(timeout=min(share, allowed))
+        settings = settings.but(timeout=min(turn_seconds, allowed))
         hole = replace(hole, number=self.entry.outcome.hole.number)
-        self._job, self.is_due, self.count = None, False, self.count + 1
+        self._job, self.is_due, self.turns = None, False, self.turns + 1
         job = job or document.search(hole, listener, settings)
         job.hole, job.settings = hole, settings
         outcome = None
@@ -57,12 +57,12 @@ class Turns:
         finally:
             if outcome := outcome or job.accepted:
                 self._adopt(outcome, job.clock.elapsed - spent)
-        if share >= allowed or outcome is None:
+        if turn_seconds >= allowed or outcome is None:
             return
         if outcome.status == "conditional":
-            # The time to look for an outright proof was a part of a short share.
-            self.is_due = self.count == 1
-        elif outcome.status == "open" and job.clock.elapsed - spent >= share:
+            # The time to look for an outright proof was a part of a short turn.
+            self.is_due = self.turns == 1
+        elif outcome.status == "open" and job.clock.elapsed - spent >= turn_seconds:
             self.is_due = job.clock.elapsed < spent + allowed
             self._job = job
             reason = self.entry.outcome.reason.replace("--timeout", "--total-time")

@@ -6,14 +6,15 @@ from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from proofgrove.engine.cluster.dispatcher import Dispatcher, Errand
+from proofgrove.engine.cluster.context import Task
+from proofgrove.engine.cluster.dispatcher import Dispatcher
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.host import Host
 from proofgrove.engine.runtime.journal import Journal
 from proofgrove.engine.settings import Settings
-from proofgrove.training.errands import Searching, Yield
 from proofgrove.training.examples import Example, key_of
 from proofgrove.training.folder import Folder
+from proofgrove.training.tasks import SearchTask, UnitResult
 
 T = TypeVar("T")
 
@@ -45,18 +46,18 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Run:
+class TrainingContext:
     folder: Folder
     dispatcher: Dispatcher
     ray: str | None
 
     @property
     def host(self) -> Host:
-        return self.dispatcher.site.workspace.host
+        return self.dispatcher.local.workspace.host
 
     @property
     def settings(self) -> Settings:
-        return self.dispatcher.site.workspace.settings
+        return self.dispatcher.local.workspace.settings
 
     def searching_with(self, model: str, **changes: object) -> Settings:
         """For a search with a model of this run, which leaves nothing in the user's own folders."""
@@ -64,22 +65,20 @@ class Run:
         return self.settings.but(**own, trees=1, hint=(), **changes)
 
     async def each(
-        self, title: str, errands: Sequence[Errand[T]], *, searching: bool = False
+        self, title: str, tasks: Sequence[Task[T]], *, searching: bool = False
     ) -> AsyncGenerator[T]:
-        progress = Progress(self.host, title, len(errands))
-        async with contextlib.aclosing(
-            self.dispatcher.run(errands, searching=searching)
-        ) as results:
+        progress = Progress(self.host, title, len(tasks))
+        async with contextlib.aclosing(self.dispatcher.run(tasks, searching=searching)) as results:
             async for result in results:
                 yield result
                 progress.advance()
 
     async def search(
-        self, title: str, errands: Sequence[Searching], journal: Journal[Yield]
+        self, title: str, tasks: Sequence[SearchTask], journal: Journal[UnitResult]
     ) -> list[Example]:
         """The proofs found. Units that the journal holds are not searched again."""
         done = {record.unit for record in journal.records}
-        left = [errand for errand in errands if key_of(errand.unit) not in done]
+        left = [task for task in tasks if key_of(task.unit) not in done]
         async for found in self.each(title, left, searching=True):
             journal.add([found])
         return [example for record in journal.records for example in record.examples]

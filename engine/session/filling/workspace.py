@@ -12,7 +12,7 @@ from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
 
 
-class _Remembering:
+class _AskOnce:
     """A refusal to build one file's imports holds for all files of its project."""
 
     def __init__(self, host: Host) -> None:
@@ -36,13 +36,13 @@ class _Remembering:
         return False
 
 
-class Batch(Workspace):
+class FillWorkspace(Workspace):
     """It does not ask again for what was refused, or install or compile what has failed."""
 
     def __init__(
         self, settings: Settings, host: Host, look_up: Callable[[Path], Settings] | None = None
     ) -> None:
-        self._asking = _Remembering(host)
+        self._asking = _AskOnce(host)
         self._failures: dict[Hashable, ProofgroveError] = {}
         super().__init__(settings, self._asking, look_up)
 
