@@ -5,14 +5,15 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from proofgrove.app.tui.rows import MARKS, Folds, View, goal_summary, step_summary
+from proofgrove.app.rendering import rests_on
+from proofgrove.app.tui.rows import MARKS, Folds, SearchView, goal_summary, step_summary
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.recording.history import History, NodeRecord
 
 _FAILURES_SHOWN = 20
 
 
-def _node(view: View, node: NodeRecord) -> Iterator[str]:
+def _node(view: SearchView, node: NodeRecord) -> Iterator[str]:
     state, added = view.state_of(node), node.added
     mark, meaning = MARKS[state]
     yield (
@@ -29,7 +30,7 @@ def _node(view: View, node: NodeRecord) -> Iterator[str]:
         yield "</details>"
 
 
-def _tree(view: View) -> Iterator[str]:
+def _tree(view: SearchView) -> Iterator[str]:
     depth = -1
     for row in view.rows(Folds()):
         yield "</details>" * (depth - row.depth + 1)
@@ -40,7 +41,7 @@ def _tree(view: View) -> Iterator[str]:
 
 def export_page(history: History, path: Path) -> None:
     """It never replaces a file. The page names the Lean file, but not where it lies."""
-    view, start = View(history), history.start
+    view, start = SearchView(history), history.start
     if start is None:
         raise ProofgroveError("The trace holds no search.", "Choose another.")
     ending = view.ending
@@ -48,9 +49,7 @@ def export_page(history: History, path: Path) -> None:
         "title": f"{start.declaration} · {Path(start.file).name}:{start.line}",
         "excerpt": start.excerpt,
         "status": f"{ending.status} {ending.reason}" if ending else "unfinished",
-        "depends": f"It rests on unproved {', '.join(ending.depends_on)}."
-        if ending and ending.depends_on
-        else "",
+        "depends": f"{rests_on(ending.depends_on)}." if ending and ending.depends_on else "",
         "proof": ending.proof if ending else "",
         "legend": " · ".join(f"{mark} {meaning}" for mark, meaning in MARKS.values()),
     }

@@ -2,6 +2,7 @@
 
 import difflib
 import textwrap
+from collections.abc import Iterable
 
 from rich.text import Text
 
@@ -37,6 +38,10 @@ def explanation(outcome: Outcome) -> str:
     if outcome.depends_on:
         return f"rests on unproved {', '.join(outcome.depends_on)}"
     return outcome.reason
+
+
+def rests_on(lemmas: Iterable[str]) -> str:
+    return f"It rests on unproved {', '.join(lemmas)}"
 
 
 def remaining_errors(outcome: Outcome) -> str:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from proofgrove.app.terminal import Terminal, require_terminal, run_interface, run_until_signal
-from proofgrove.app.tui.workbench import Workbench
+from proofgrove.app.tui.project.app import ProjectApp
 from proofgrove.engine.session.configuration import Configuration
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
@@ -21,4 +21,4 @@ def run(arguments: Namespace, settings: Settings) -> int:
         workspace: Workspace = Workspace(settings, terminal, configuration.settings_for)
         # An installation draws its own progress bars, so it comes before the interface.
         run_until_signal(workspace.toolchain(path or arguments.path))
-    return run_interface(Workbench(path, workspace))
+    return run_interface(ProjectApp(path, workspace))

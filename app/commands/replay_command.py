@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from proofgrove.app.export import export_page
 from proofgrove.app.terminal import run_interface
-from proofgrove.app.tui.replay import Replay
+from proofgrove.app.tui.replay import ReplayApp
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.recording.history import History
 from proofgrove.engine.recording.trace import TraceReader, recent_traces
@@ -18,7 +18,7 @@ def run(arguments: Namespace, _: Settings) -> int:
     if not paths:
         raise ProofgroveError("No search has been recorded yet.", "Run `proofgrove fill FILE`.")
     if not arguments.html:
-        return run_interface(Replay(paths))
+        return run_interface(ReplayApp(paths))
     history = History()
     for event in TraceReader(paths[0]).read():
         history.add(event)

@@ -41,12 +41,14 @@ class Folds:
 
 
 @dataclass(frozen=True)
-class View:
+class SearchView:
+    """A search as it stood at one moment."""
+
     history: History
     moment: int = NOW
 
     @property
-    def winning(self) -> tuple[int, ...]:
+    def proof_path(self) -> tuple[int, ...]:
         proof = self.history.proofs.last(self.moment)
         return proof.path if proof else ()
 
@@ -64,7 +66,7 @@ class View:
 
     def state_of(self, node: NodeRecord) -> str:
         selections = node.selections.count(self.moment)
-        if node.added.node in self.winning:
+        if node.added.node in self.proof_path:
             return "winning"
         if selections > node.updates.count(self.moment) and not self.ending:
             return "in-flight"
@@ -80,12 +82,20 @@ class View:
             groups[attempt.error_class].append(attempt)
         return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
-    def rows(self, folds: Folds, *, only_winning: bool = False) -> list[Row]:
-        rows, moment, winning = [], self.moment, self.winning
+    def cause_of_retry(self, row: Row) -> events.Checked | None:
+        attempts = self.history.attempts
+        if row.attempt is not None:
+            number = attempts[row.attempt].retry_of
+        else:
+            number = None if row.error_class else row.node.added.retry_of
+        return None if number is None else attempts.get(number)
+
+    def rows(self, folds: Folds, *, only_proof: bool = False) -> list[Row]:
+        rows, moment, path = [], self.moment, self.proof_path
         pending = self.history.roots[::-1]
         while pending:
             node = pending.pop()
-            if node.born <= moment and not (only_winning and node.added.node not in winning):
+            if node.added_at <= moment and not (only_proof and node.added.node not in path):
                 row = Row(node)
                 rows.append(row)
                 if folds.opened and row in folds.opened:

@@ -43,7 +43,7 @@ class Log(Generic[T]):
 @dataclass(eq=False, slots=True)
 class NodeRecord:
     added: events.NodeAdded
-    born: int
+    added_at: int
     parent: "NodeRecord | None"
     depth: int
     made_by: events.Checked | None = None
@@ -70,7 +70,7 @@ class History:
         self.nodes: dict[int, NodeRecord] = {}
         self.roots: list[NodeRecord] = []
         self.attempts: dict[int, events.Checked] = {}
-        self.spotlight: Log[NodeRecord] = Log()
+        self.active_nodes: Log[NodeRecord] = Log()
         """The node at which something last happened."""
         self.proofs: Log[events.ProofFound] = Log()
         self.phases: Log[events.PhaseStarted] = Log()
@@ -111,7 +111,7 @@ class History:
             case events.ProofFound():
                 self.proofs.add(moment, event)
                 if event.path and event.path[-1] in self.nodes:
-                    self.spotlight.add(moment, self.nodes[event.path[-1]])
+                    self.active_nodes.add(moment, self.nodes[event.path[-1]])
             case events.Notice():
                 self.notices.add(moment, event.text)
             case events.ProofRejected():
@@ -130,7 +130,7 @@ class History:
         node = NodeRecord(event, moment, parent, parent.depth + 1 if parent else 0)
         self.nodes[event.node] = node
         (parent.children if parent else self.roots).append(node)
-        self.spotlight.add(moment, node)
+        self.active_nodes.add(moment, node)
         self._count("new")
         if parent:
             self._unclaimed.append(node)
@@ -151,7 +151,7 @@ class History:
                     self._count(ERROR + event.error_class)
             case events.NodeSelected():
                 node.selections.add(moment, event)
-                self.spotlight.add(moment, node)
+                self.active_nodes.add(moment, node)
             case events.NodeUpdated():
                 node.updates.add(moment, event)
                 self._count("expansions")

@@ -10,8 +10,8 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Footer, Input, Label, OptionList, Static
 
-from proofgrove.app.tui.abbreviations import expand
-from proofgrove.app.tui.components.inspector import text
+from proofgrove.app.tui.components.abbreviations import expand
+from proofgrove.app.tui.components.styled import text
 
 T = TypeVar("T")
 

@@ -1,6 +1,6 @@
 """The live proof tree."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import ClassVar
 
 from rich.text import Text
@@ -10,8 +10,8 @@ from textual.geometry import Region, Size
 from textual.message import Message
 
 from proofgrove.app.tui.components.lines import Lines
-from proofgrove.app.tui.rows import MARKS, Folds, Row, View, goal_summary, one_line, step_summary
-from proofgrove.engine.recording.history import History
+from proofgrove.app.tui.rows import MARKS, Row, goal_summary, one_line, step_summary
+from proofgrove.app.tui.tree_cursor import TreeCursor
 
 _DEEPEST_INDENT = 12
 _WIDEST = 300
@@ -33,145 +33,94 @@ class ProofTree(Lines):
         Binding("r", "cause", "Go to the error behind a retry", show=False),
     ]
 
-    @dataclass
-    class Moved(Message):
+    class CursorMoved(Message):
         pass
 
-    def __init__(self) -> None:
+    def __init__(self, cursor: TreeCursor) -> None:
         super().__init__()
-        self.view = View(History())
-        self.rows: list[Row] = []
-        self.index = 0
-        self.is_following = True
-        self.only_winning = False
-        self._folds = Folds()
+        self._cursor = cursor
+        self._drawn_index = 0
 
-    @property
-    def row(self) -> Row | None:
-        return self.rows[self.index] if self.rows else None
-
-    def show(self, view: View, target: Row | None = None) -> None:
-        if view.history is not self.view.history:
-            self._folds, self.is_following, self.only_winning = Folds(), True, False
-        self.view = view
-        spot = view.history.spotlight.last(view.moment)
-        target = target or (Row(spot) if self.is_following and spot else self.row)
-        rows = view.rows(self._folds, only_winning=self.only_winning and bool(view.winning))
-        before, self.rows = self.index, rows
-        self.index = self._find(target)
-        self.virtual_size = Size(0, len(rows))
-        if self.is_following:
-            self._reveal()
-        elif self.index != before:
-            self.scroll_to(y=self.scroll_offset.y + self.index - before, animate=False)
-        self.border_subtitle = (
-            "the proof · w shows all"
-            if self.only_winning
-            else ""
-            if self.is_following
-            else "l follows"
-        )
+    def redraw(self) -> None:
+        """Rows that appear above the cursor do not move it on the screen."""
+        cursor = self._cursor
+        self.virtual_size = Size(0, len(cursor.rows))
+        if cursor.is_following:
+            self._scroll_to_cursor()
+        elif shift := cursor.index - self._drawn_index:
+            self.scroll_to(y=self.scroll_offset.y + shift, animate=False)
+        self._drawn_index = cursor.index
+        advice = "" if cursor.is_following else "l follows"
+        self.border_subtitle = "the proof · w shows all" if cursor.only_proof else advice
         self.refresh()
 
-    def _find(self, target: Row | None) -> int:
-        """The row, or the nearest above it that is shown."""
-        while target:
-            try:
-                return self.rows.index(target)
-            except ValueError:
-                above = target.node if target.error_class else target.node.parent
-                target = Row(above) if above else None
-        return 0
-
-    def _reveal(self) -> None:
-        self.scroll_to_region(Region(0, self.index, 1, 1), animate=False, immediate=True)
-
-    def go_to(self, row: Row | None) -> None:
-        self.is_following = False
-        self.show(self.view, row)
+    def show_cursor(self) -> None:
+        self.redraw()
         self.action_move(0)
 
+    def _scroll_to_cursor(self) -> None:
+        self.scroll_to_region(Region(0, self._cursor.index, 1, 1), animate=False, immediate=True)
+
     def action_move(self, rows: int) -> None:
-        self.is_following = False
-        self.refresh_line(self.index)
-        self.index = max(min(self.index + rows, len(self.rows) - 1), 0)
-        self._reveal()
-        self.refresh_line(self.index)
-        self.post_message(self.Moved())
+        self.refresh_line(self._drawn_index)
+        self._cursor.move(rows)
+        self._drawn_index = self._cursor.index
+        self._scroll_to_cursor()
+        self.refresh_line(self._drawn_index)
+        self.post_message(self.CursorMoved())
+
+    def _act_on_row(self, act: Callable[[Row], None]) -> None:
+        if row := self._cursor.row:
+            act(row)
+            self.show_cursor()
 
     def action_failures(self) -> None:
-        if row := self.row:
-            self._folds.opened ^= {row}
-            self.go_to(row)
+        self._act_on_row(self._cursor.toggle_failures)
 
     def action_unfold(self) -> None:
-        if row := self.row:
-            if row.node in self._folds.closed and not row.error_class:
-                self._folds.closed.remove(row.node)
-            else:
-                self._folds.opened.add(row)
-            self.go_to(row)
+        self._act_on_row(self._cursor.unfold)
 
     def action_fold(self) -> None:
-        row, folds = self.row, self._folds
-        if row is None:
-            return
-        if row in folds.opened:
-            folds.opened.remove(row)
-        elif row.error_class:
-            row = Row(row.node, row.error_class if row.attempt is not None else "")
-        elif row.node.children and row.node not in folds.closed:
-            folds.closed.add(row.node)
-        else:
-            row = Row(row.node.parent or row.node)
-        self.go_to(row)
+        self._act_on_row(self._cursor.fold)
 
     def action_cause(self) -> None:
-        history = self.view.history
-        number = self._retry_of(self.row) if self.row else None
-        if cause := history.attempts.get(number) if number is not None else None:
-            node = history.nodes[cause.node]
-            self._folds.opened |= {Row(node), Row(node, cause.error_class)}
-            self.go_to(Row(node, cause.error_class, cause.attempt))
+        if (row := self._cursor.row) and self._cursor.view.cause_of_retry(row):
+            self._act_on_row(self._cursor.go_to_cause)
 
     def on_click(self, click: input_events.Click) -> None:
         if offset := click.get_content_offset(self):
-            self.action_move(offset.y + self.scroll_offset.y - self.index)
+            self.action_move(offset.y + self.scroll_offset.y - self._cursor.index)
             if click.chain == 2:
                 self.action_failures()
 
     def on_mouse_scroll_up(self) -> None:
-        self.is_following = False
+        self._cursor.is_following = False
 
     def on_mouse_scroll_down(self) -> None:
-        self.is_following = False
-
-    def _retry_of(self, row: Row) -> int | None:
-        if row.attempt is not None:
-            return self.view.history.attempts[row.attempt].retry_of
-        return None if row.error_class else row.node.added.retry_of
+        self._cursor.is_following = False
 
     def line_at(self, index: int) -> Text:
-        row = self.rows[index]
+        row = self._cursor.rows[index]
         guide = "│ " * min(row.depth, _DEEPEST_INDENT)
-        line = Text(end="") + self.styled(("▸" if index == self.index else " ") + guide, "quiet")
+        line = Text(end="") + self.styled(
+            ("▸" if index == self._cursor.index else " ") + guide, "quiet"
+        )
         line += self._failure(row) if row.error_class else self._node(row)
-        if index == self.index:
+        if index == self._cursor.index:
             line.style = self.get_component_rich_style("cursor", partial=True)
         return line
 
     def _retry_mark(self, row: Row) -> Text:
-        number = self._retry_of(row)
-        cause = self.view.history.attempts.get(number) if number is not None else None
+        cause = self._cursor.view.cause_of_retry(row)
         return self.styled(f" ↻ after {cause.error_class}" if cause else "", "merged")
 
     def _node(self, row: Row) -> Text:
-        node, state = row.node, self.view.state_of(row.node)
+        node, state = row.node, self._cursor.view.state_of(row.node)
         step = step_summary(node.added.step)[:_WIDEST]
         line = self.styled(f"{MARKS[state][0]} {step}".rstrip(), state) + self._retry_mark(row)
-        if node in self._folds.closed:
+        if node in self._cursor.folds.closed:
             line += self.styled(" …", "quiet")
-        if failed := node.failures.count(self.view.moment):
+        if failed := node.failures.count(self._cursor.view.moment):
             line += self.styled(f" ✗{failed}", "failure")
         return (
             Text(end="")
@@ -181,10 +130,10 @@ class ProofTree(Lines):
 
     def _failure(self, row: Row) -> Text:
         if row.attempt is None:
-            count = len(self.view.failures(row.node)[row.error_class])
-            arrow = "▾" if row in self._folds.opened else "▹"
+            count = len(self._cursor.view.failures(row.node)[row.error_class])
+            arrow = "▾" if row in self._cursor.folds.opened else "▹"
             return self.styled(f"{arrow} {row.error_class} ×{count}", "failure")
-        attempt = self.view.history.attempts[row.attempt]
+        attempt = self._cursor.view.history.attempts[row.attempt]
         line = self.styled(f"✗ {one_line(attempt.candidate)[:_WIDEST]}", "failure")
         error = self.styled(f"  {one_line(attempt.error)[:_WIDEST]}", "quiet")
         return Text(end="") + line + self._retry_mark(row) + error

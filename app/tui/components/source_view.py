@@ -10,6 +10,7 @@ from rich.text import Text
 from textual.geometry import Size
 
 from proofgrove.app.tui.components.lines import Lines
+from proofgrove.app.tui.view_model import ViewModel
 from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.source.outline import blank_comments
 from proofgrove.engine.source.text import Place
@@ -35,13 +36,25 @@ class SourceView(Lines):
     BORDER_TITLE = "Source"
     COMPONENT_CLASSES: ClassVar[set[str]] = {*_LOOKS.values(), "code", "quiet", "hole", "failure"}
 
-    def __init__(self) -> None:
+    def __init__(self, model: ViewModel) -> None:
         super().__init__()
+        self._model = model
         self._shown: object = None
         self._lines: list[tuple[int, str, str] | Fault] = []
         self._hole: Place | None = None
 
-    def show(self, text: str, first_line: int, hole: Place | None, errors: Sequence[Fault]) -> None:
+    def redraw(self) -> None:
+        """A trace holds only the lines of the hole's command."""
+        if selection := self._model.selection:
+            file, hole = selection.file, selection.sorry.hole.start if selection.sorry else None
+            text = file.source.text if file and file.source else ""
+            self._show(text, 1, hole, file.errors if file else ())
+        elif start := self._model.history.start:
+            self._show(start.excerpt, start.excerpt_line, Place(start.line, start.column), ())
+
+    def _show(
+        self, text: str, first_line: int, hole: Place | None, errors: Sequence[Fault]
+    ) -> None:
         if self._shown != (text, first_line, errors):
             self._shown, self._hole = (text, first_line, errors), None
             versions = (version.split("\n") for version in (text, blank_comments(text)))

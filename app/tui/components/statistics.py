@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from textual.content import Content
 from textual.widget import Widget
 
-from proofgrove.app.tui.components.inspector import text
-from proofgrove.app.tui.rows import View
-from proofgrove.engine.recording.history import ERROR, History
+from proofgrove.app.tui.components.styled import text
+from proofgrove.app.tui.rows import SearchView
+from proofgrove.app.tui.view_model import ViewModel
+from proofgrove.engine.recording.history import ERROR
 
 _BARS = " ▁▂▃▄▅▆▇█"
 _LABEL = 14
@@ -24,7 +25,7 @@ def _line(label: str, plot: str, value: str, style: str, width: int) -> Content:
     return name + text(f"{plot:<{width}}", style) + text(f"{value:>{_VALUE}}")
 
 
-def _plots(view: View, width: int) -> Iterator[Content]:
+def _plots(view: SearchView, width: int) -> Iterator[Content]:
     history, moment = view.history, view.moment
     now = history.time_at(moment)
     span = max(now / width, 0.05)
@@ -72,13 +73,17 @@ def _plots(view: View, width: int) -> Iterator[Content]:
 
 class Statistics(Widget):
     BORDER_TITLE = "Statistics"
-    view = View(History())
 
-    def show(self, view: View) -> None:
-        self.view = view
+    def __init__(self, model: ViewModel) -> None:
+        super().__init__()
+        self._model = model
+
+    def redraw(self) -> None:
         self.refresh()
 
     def render(self) -> Content:
-        if not self.view.history.start:
+        if not self._model.view.history.start:
             return text("Plots appear here once a search runs.", "$text-muted")
-        return Content("\n").join(_plots(self.view, max(self.size.width - _LABEL - _VALUE, 4)))
+        return Content("\n").join(
+            _plots(self._model.view, max(self.size.width - _LABEL - _VALUE, 4))
+        )

@@ -2,7 +2,7 @@ import contextlib
 
 import pytest
 
-from proofgrove.app.tui.workbench import Workbench
+from proofgrove.app.tui.project.app import ProjectApp
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
 from tests.support import PATIENCE, QuietHost, eventually, screen_text
@@ -11,6 +11,7 @@ from tests.support import PATIENCE, QuietHost, eventually, screen_text
 class Driver:
     def __init__(self, app, pilot):
         self.app = app
+        self.model = app.model
         self.press = pilot.press
         self.click = pilot.click
         self._pilot = pilot
@@ -39,9 +40,9 @@ def drive():
 
 
 @pytest.fixture
-def workbench(drive):
+def open_project(drive):
     def running(path, size=(200, 50), **settings):
         workspace = Workspace(Settings(**{"timeout": 90, **settings}), QuietHost())
-        return drive(Workbench(path, workspace), size)
+        return drive(ProjectApp(path, workspace), size)
 
     return running

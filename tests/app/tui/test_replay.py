@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from proofgrove.app.tui.replay import Replay
+from proofgrove.app.tui.replay import ReplayApp
 from proofgrove.engine import events
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.recording import trace
@@ -36,7 +36,7 @@ def stored(tmp_path):
 async def test_screens(drive, stored, name, monkeypatch):
     monkeypatch.setattr("time.localtime", time.gmtime)
     size, keys = SCREENS[name]
-    async with drive(Replay([stored]), size) as ui:
+    async with drive(ReplayApp([stored]), size) as ui:
         await ui.sees("✓ proved")
         await ui.press(*keys)
         snapshot = SNAPSHOTS / f"{name}.txt"
@@ -56,7 +56,7 @@ def test_a_stored_trace_opens_whole():
 async def test_a_trace_cut_short_opens_and_is_followed(drive, stored):
     whole = stored.read_bytes()
     stored.write_bytes(whole[: len(whole) // 2])
-    async with drive(Replay([stored])) as ui:
+    async with drive(ReplayApp([stored])) as ui:
         await ui.sees("no end recorded yet", "checks")
         with stored.open("ab") as file:
             file.write(whole[len(whole) // 2 :])

@@ -17,10 +17,10 @@ def copy_of(lean_file):
     "name",
     ["guessed_measure", "other_modes", "variable_inclusion", "warning_as_error", "bare_term"],
 )
-async def test_the_first_sorry_is_proved_and_written(workbench, copy_of, name):
+async def test_the_first_sorry_is_proved_and_written(open_project, copy_of, name):
     path = copy_of(name)
     sorries = path.read_text().count("sorry")
-    async with workbench(path) as ui:
+    async with open_project(path) as ui:
         await ui.sees(READY)
         await ui.press("enter")
         await ui.sees("✓ proved")
@@ -37,8 +37,8 @@ async def test_the_first_sorry_is_proved_and_written(workbench, copy_of, name):
         ("other_sorries", "`todo` leaves a sorry"),
     ],
 )
-async def test_what_is_wrong_is_shown(workbench, copy_of, name, shown):
-    async with workbench(copy_of(name), timeout=5) as ui:
+async def test_what_is_wrong_is_shown(open_project, copy_of, name, shown):
+    async with open_project(copy_of(name), timeout=5) as ui:
         if name in ("failed_have", "gate_objects"):
             await ui.sees(READY)
             await ui.press("enter")
@@ -46,7 +46,7 @@ async def test_what_is_wrong_is_shown(workbench, copy_of, name, shown):
 
 
 async def test_a_proof_is_not_written_once_an_import_has_changed(
-    workbench, lean_file, toolchain, tmp_path, monkeypatch
+    open_project, lean_file, toolchain, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("LAKE_CACHE_DIR", str(tmp_path / "artifacts"))
     settings = 'name = "p"\nenableArtifactCache = true\n[[lean_lib]]\nname = "Base"\n'
@@ -54,14 +54,16 @@ async def test_a_proof_is_not_written_once_an_import_has_changed(
     lean_file("def k := 1", "Base.lean")
     lake(toolchain, root, "build", "Base")
     path = lean_file(text := "import Base\ntheorem t : k = 1 := by sorry\n")
-    async with workbench(path) as ui:
+    async with open_project(path) as ui:
         await ui.sees(READY)
         await ui.press("enter")
         await ui.sees("✓ proved")
-        fill = ui.app.tracked.outcome.fill
+        fill = ui.model.selection.sorry.outcome.fill
         lean_file("def k := 2", "Base.lean")
         lake(toolchain, root, "build", "Base")
         await ui.press("a")
-        await eventually(lambda: ui.app.tracked.hole.imports_version > fill.hole.imports_version)
+        await eventually(
+            lambda: ui.model.selection.sorry.hole.imports_version > fill.hole.imports_version
+        )
         await ui.sees(READY)
     assert path.read_text() == text

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from proofgrove.app.tui.abbreviations import expand
-from proofgrove.app.tui.editing import editor_command
-from proofgrove.app.tui.workbench import Workbench
+from proofgrove.app.tui.components.abbreviations import expand
+from proofgrove.app.tui.project.app import ProjectApp
+from proofgrove.app.tui.project.editor import editor_command
 from proofgrove.engine import events
 from proofgrove.engine.runtime.folders import state_folder
 from proofgrove.engine.session.configuration import Configuration
@@ -20,39 +20,39 @@ from tests.support import EASY, HARD, PARTLY, SLOWLY, QuietHost, eventually, of_
 READY = "Enter searches for a proof."
 
 
-async def test_search_preview_apply_undo_and_quit(workbench, lean_file, tmp_path):
+async def test_search_preview_apply_undo_and_quit(open_project, lean_file, tmp_path):
     path = lean_file(HARD + EASY)
-    async with workbench(path, size=(80, 24)) as ui:
+    async with open_project(path, size=(80, 24)) as ui:
         await ui.sees("hard", READY)
         await ui.press("down", "enter")
         await ui.sees("✓ proved", "★")
-        proof = ui.app.tracked.outcome.proof
+        proof = ui.model.selection.sorry.outcome.proof
         await ui.press("y", "d")
         await ui.sees("-  sorry", f"+  {proof}")
         await ui.press("n")
         assert (ui.app.clipboard, path.read_text()) == (proof, HARD + EASY)
         await ui.press("a")
-        await eventually(lambda: len(ui.app.items) == 2)
+        await eventually(lambda: len(ui.model.selection.entries) == 2)
         assert path.read_text() == HARD + EASY.replace("sorry", proof)
         await ui.press("u")
-        await eventually(lambda: len(ui.app.items) == 3)
+        await eventually(lambda: len(ui.model.selection.entries) == 3)
         assert path.read_text() == HARD + EASY
         await ui.press("q")
     assert not processes_in(tmp_path)
 
 
-async def test_a_search_does_not_wait_for_the_files_other_proofs(workbench, lean_file):
+async def test_a_search_does_not_wait_for_the_files_other_proofs(open_project, lean_file):
     path = lean_file(f"theorem slow : 2 = 2 := by sleep 600000; rfl\n{EASY}")
-    async with workbench(path) as ui:
+    async with open_project(path) as ui:
         await ui.sees(READY)
-        await eventually(lambda: ui.app.tracked.file.error_checks)
+        await eventually(lambda: ui.model.selection.sorry.file.error_checks)
         await ui.press("enter")
         await ui.sees("✓ proved")
 
 
-async def test_a_conditional_proof_shows_its_dependency_first(workbench, lean_file):
+async def test_a_conditional_proof_shows_its_dependency_first(open_project, lean_file):
     path = lean_file("opaque P : Prop\naxiom given : P\ntheorem t : P := sorry\n")
-    async with workbench(path, timeout=10) as ui:
+    async with open_project(path, timeout=10) as ui:
         await ui.sees(READY)
         await ui.press("enter")
         await ui.sees("≈ conditional")
@@ -63,33 +63,36 @@ async def test_a_conditional_proof_shows_its_dependency_first(workbench, lean_fi
         await eventually(lambda: "sorry" not in path.read_text())
 
 
-async def test_stepping_goes_phase_by_phase_and_costs_no_time(workbench, lean_file):
-    async with workbench(lean_file(HARD), timeout=1, parallel=1) as ui:
+async def test_stepping_goes_phase_by_phase_and_costs_no_time(open_project, lean_file):
+    async with open_project(lean_file(HARD), timeout=1, parallel=1) as ui:
         await ui.sees(READY)
         for phase in ("select", "propose", "check", "update", "select"):
             await ui.press("n")
             await ui.sees(f"paused before {phase}")
         await ui.press("m")
-        await eventually(lambda: len(of_kind(ui.app.history.events, events.NodeUpdated)) == 2)
+        await eventually(lambda: len(of_kind(ui.model.history.events, events.NodeUpdated)) == 2)
         await asyncio.sleep(1.2)
-        assert (ui.app.tracked.job.clock.elapsed, ui.app.tracked.outcome) == (0, None)
+        assert (ui.model.selection.sorry.job.clock.elapsed, ui.model.selection.sorry.outcome) == (
+            0,
+            None,
+        )
         await ui.press("space")
         await ui.sees("? open", "no proof within 1 s")
-        nodes = len(ui.app.history.nodes)
+        nodes = len(ui.model.history.nodes)
         await ui.press("enter")
         await ui.sees("no proof within 2")
-        assert len(ui.app.history.nodes) >= nodes
+        assert len(ui.model.history.nodes) >= nodes
 
 
-async def test_breakpoints_scrubbing_and_failures(workbench, lean_file):
-    async with workbench(lean_file(HARD)) as ui:
+async def test_breakpoints_scrubbing_and_failures(open_project, lean_file):
+    async with open_project(lean_file(HARD)) as ui:
         await ui.sees(READY)
         await ui.types("b", "deep")
         await ui.sees("is no breakpoint")
         await ui.types("b", "depth 2")
         await ui.press("enter")
         await ui.sees("paused", "Paused at the breakpoint")
-        assert max(node.depth for node in ui.app.history.nodes.values()) >= 2
+        assert max(node.depth for node in ui.model.history.nodes.values()) >= 2
         await ui.press(*"<" * 25)
         await ui.sees("◀ event 1 of", "0 nodes")
         await ui.press(".", "l", "tab", "home", "enter", "down", "enter", "down")
@@ -98,9 +101,9 @@ async def test_breakpoints_scrubbing_and_failures(workbench, lean_file):
         await ui.sees("Why it was chosen", "weight: 1")
 
 
-async def test_a_typed_tactic_focus_prune_and_a_walk(workbench, lean_file):
+async def test_a_typed_tactic_focus_prune_and_a_walk(open_project, lean_file):
     path = lean_file("theorem t (p q : Prop) (a : p) (b : q) : q ∧ p := by\n  sorry\n")
-    async with workbench(path) as ui:
+    async with open_project(path) as ui:
         await ui.sees(READY)
         await ui.types("t", "exfalso")
         await ui.sees("+ ⊢ False")
@@ -113,49 +116,55 @@ async def test_a_typed_tactic_focus_prune_and_a_walk(workbench, lean_file):
         await ui.sees("focused on")
         await ui.press("space")
         await ui.sees("✓ proved")
-        [found] = of_kind(ui.app.history.events, events.ProofFound)
+        [found] = of_kind(ui.model.history.events, events.ProofFound)
         assert found.script.startswith("refine ⟨b, ?_⟩\n")
         await ui.press("w", "down")
         await ui.sees("− ⊢ q ∧ p")
-        assert len(ui.app.proof_tree.rows) == 3
+        assert len(ui.model.cursor.rows) == 3
 
 
-async def test_a_hint_and_other_options_reach_a_running_search(workbench, lean_file, scripted):
+async def test_a_hint_and_other_options_reach_a_running_search(open_project, lean_file, scripted):
     server = await scripted(lambda prompt: fenced("exact [bold]" if "try cubes" in prompt else ""))
-    async with workbench(lean_file(HARD), parallel=1) as ui:
+    async with open_project(lean_file(HARD), parallel=1) as ui:
         await ui.sees(READY)
         await ui.press("enter")
         await ui.sees("searching")
-        history = ui.app.history
+        history = ui.model.history
         await ui.types("o", [*"rmaxts", *["tab"] * 4, *server.url])
         await ui.sees("search        rmaxts")
         await ui.types("h", "try cubes")
         await eventually(lambda: any("[bold]" in a.candidate for a in history.attempts.values()))
         await ui.press("escape")
         await ui.sees("the search was stopped")
-        assert ui.app.history is history
+        assert ui.model.history is history
 
 
-async def test_a_save_by_rename_keeps_the_selection_and_the_search(workbench, lean_file, tmp_path):
+async def test_a_save_by_rename_keeps_the_selection_and_the_search(
+    open_project, lean_file, tmp_path
+):
     path = lean_file(EASY + HARD)
-    async with workbench(path) as ui:
+    async with open_project(path) as ui:
         await ui.sees(READY)
         await ui.press("down", "enter")
         await ui.sees("searching")
-        tracked = ui.app.tracked
+        sorry = ui.model.selection.sorry
         os.replace(lean_file(f"{HARD}example : Nat := [oops]\n{EASY}", "draft"), path)
         await ui.sees("⚑ Unknown identifier `oops`")
-        assert (ui.app.tracked, tracked.is_searching, tracked.hole.start.line) == (tracked, True, 2)
+        assert (ui.model.selection.sorry, sorry.is_searching, sorry.hole.start.line) == (
+            sorry,
+            True,
+            2,
+        )
         path.write_text(HARD.replace("= 0", "= 1"))
         await ui.sees("⊢ a * b = 1", READY)
-        await eventually(lambda: not tracked.is_busy)
+        await eventually(lambda: not sorry.is_busy)
 
 
-async def test_a_project_is_queued_and_a_skeleton_inserted(workbench, lean_file, tmp_path):
+async def test_a_project_is_queued_and_a_skeleton_inserted(open_project, lean_file, tmp_path):
     first = lean_file(PARTLY, "A.lean")
     lean_file(EASY, "sub/B.lean")
     lean_file("theorem done : True := trivial", "C.lean")
-    async with workbench(tmp_path, timeout=4) as ui:
+    async with open_project(tmp_path, timeout=4) as ui:
         await ui.sees(READY, "▹ B sub")
         await ui.press("P")
         await ui.sees("?   2 hard", "✓   2 easy", "The best partial proof")
@@ -164,9 +173,9 @@ async def test_a_project_is_queued_and_a_skeleton_inserted(workbench, lean_file,
         await ui.press("y")
         await eventually(lambda: first.read_text() != PARTLY)
         await ui.sees(READY)
-        await ui.click("#sidebar", offset=(5, len(ui.app.items)))
-        await eventually(lambda: ui.app.tracked.hole.declaration == "easy")
-        assert [item.name for item in ui.app.items if isinstance(item, Path)] == [
+        await ui.click("#sidebar", offset=(5, len(ui.model.selection.entries)))
+        await eventually(lambda: ui.model.selection.sorry.hole.declaration == "easy")
+        assert [item.name for item in ui.model.selection.entries if isinstance(item, Path)] == [
             "A.lean",
             "B.lean",
         ]
@@ -179,7 +188,7 @@ async def test_each_file_has_its_own_settings_and_its_own_problem(drive, lean_fi
     lean_file(EASY.replace("easy", "secret"), "sub/D.lean")
     lean_file("trace = false", "sub/proofgrove.toml")
     workspace = Workspace(Settings(), QuietHost(), Configuration({}, pytest.fail).settings_for)
-    async with drive(Workbench(tmp_path, workspace)) as ui:
+    async with drive(ProjectApp(tmp_path, workspace)) as ui:
         await ui.sees("! A", "! B", "unknown module prefix")
         await ui.press("P")
         await ui.sees("✓   2 easy", "✓   2 secret")
@@ -187,21 +196,21 @@ async def test_each_file_has_its_own_settings_and_its_own_problem(drive, lean_fi
     assert "secret" not in trace.read_text()
 
 
-async def test_a_search_stopped_during_tidying_keeps_its_proof(workbench, lean_file):
+async def test_a_search_stopped_during_tidying_keeps_its_proof(open_project, lean_file):
     path = lean_file(SLOWLY)
-    async with workbench(path, hint=("skip; slowly",)) as ui:
+    async with open_project(path, hint=("skip; slowly",)) as ui:
         await ui.sees(READY)
         await ui.press("enter")
-        await eventually(lambda: of_kind(ui.app.history.events, events.ProofFound))
+        await eventually(lambda: of_kind(ui.model.history.events, events.ProofFound))
         await ui.press("escape")
         await ui.sees("✓ proved", "a applies")
         await ui.press("a")
         await eventually(lambda: "sorry" not in path.read_text())
 
 
-async def test_nothing_is_left_only_without_unseen_sorries_and_errors(workbench, lean_file):
+async def test_nothing_is_left_only_without_unseen_sorries_and_errors(open_project, lean_file):
     path = lean_file(EASY.replace("  ", "\t"))
-    async with workbench(path) as ui:
+    async with open_project(path) as ui:
         await ui.sees("Sorries are left", "Test.lean:2")
         path.write_text(EASY.replace("sorry", "exact oops"))
         await ui.sees("The file has 1 error")
@@ -209,9 +218,9 @@ async def test_nothing_is_left_only_without_unseen_sorries_and_errors(workbench,
         await ui.sees("No sorry is left")
 
 
-async def test_with_no_argument_the_examples_are_offered(workbench, tmp_path, monkeypatch):
+async def test_with_no_argument_the_examples_are_offered(open_project, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    async with workbench(None) as ui:
+    async with open_project(None) as ui:
         await ui.sees("The examples")
         await ui.press("enter")
         await ui.sees("isEven_add", READY)

@@ -1,0 +1,1 @@
+"""The interface on a project: its files, their sorries, and live searches."""
