@@ -59,9 +59,8 @@ class _FillTask:
         )
         report = FileReport(self.path, self.source, self.source)
         with context.reporting_errors(report):
-            setup = replace(
-                self.setup, toolchain=await context.workspace.toolchain(self.setup.path)
-            )
+            toolchain = await context.workspace.toolchain(self.setup.path)
+            setup = replace(self.setup, toolchain=toolchain)
             await Filler(context, [FileFill(context, report, setup)]).fill()
         for entry in report.entries:
             entry.outcome = _detached(entry.outcome)

@@ -127,9 +127,6 @@ class Worker(Supervisor):
         process, negation = await self._call("negate", protocol.Negation, state)
         return self._state(process, negation.state, (negation.goal,), partial(self.negate, state))
 
-    async def count_states(self) -> int:
-        return (await self._call("count", int))[1]
-
     async def run(
         self, state: State, candidates: Sequence[str], limits: Limits
     ) -> AsyncGenerator[Result]:

@@ -92,9 +92,8 @@ class Job:
             await self._seek()
             outcome = self._outcome()
             if outcome.status == "open":
-                outcome = replace(
-                    outcome, skeleton=await best_skeleton(self.expander, self._worker, self.hole)
-                )
+                skeleton = await best_skeleton(self.expander, self._worker, self.hole)
+                outcome = replace(outcome, skeleton=skeleton)
         finally:
             self.stepper.resume()
             self.clock.stop()

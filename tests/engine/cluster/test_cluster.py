@@ -19,6 +19,7 @@ import pytest
 from proofgrove.engine.cluster.context import NodeContext
 from proofgrove.engine.cluster.dispatcher import Dispatcher, NodeLost, open_dispatcher
 from proofgrove.engine.cluster.filling import fill_on
+from proofgrove.engine.problems.sets import theorems_of
 from proofgrove.engine.runtime.folders import cache_folder, state_folder
 from proofgrove.engine.session.filling.budget import Budget
 from proofgrove.engine.session.filling.file import FillContext
@@ -160,3 +161,16 @@ async def test_a_file_stays_with_its_node_and_each_task_ends_once(lifetimes):
     assert sorted(task.number for task, _ in results) == list(range(60))
     homes = {(task.file, node) for task, node in results if node.lifetime >= 0}
     assert len(homes) == len(dict(homes))
+
+
+async def test_a_node_keeps_the_files_that_it_used_last(lean_file):
+    units = [theorems_of(lean_file(EASY, f"F{number}.lean")) for number in range(5)]
+    async with contextlib.aclosing(NodeContext(Workspace(Settings(), QuietHost()))) as node:
+
+        async def document_of(number):
+            async with node.opened(units[number]) as document:
+                return document
+
+        first, second, *_ = [await document_of(number) for number in (0, 1, 2, 0, 3, 4)]
+        assert await document_of(0) is first
+        assert await document_of(1) is not second

@@ -83,11 +83,11 @@ async def test_a_killed_worker_is_replaced(posed, tmp_path):
 async def test_dropped_states_are_freed(posed):
     worker, state = posed
     results = await run_all(worker, state, [f"intro h{n}" for n in range(50)])
-    assert await worker.count_states() == 51
+    assert (await worker._call("count", int))[1] == 51
     del results
     await asyncio.sleep(0)
     gc.collect()
-    assert await worker.count_states() == 1
+    assert (await worker._call("count", int))[1] == 1
 
 
 async def test_a_cancelled_restart_does_not_cancel_the_next_caller(posed):
