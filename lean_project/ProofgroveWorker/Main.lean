@@ -112,7 +112,12 @@ private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request 
     | .ok (value, _) => return toJson value
     | .error fault => throw <| .userError fault.message
   match op with
-  | "shape" => query do shapeOf (← Tactic.getMainGoal)
+  | "shape" => query do
+    let (shape, terms) ← shapeOf (← Tactic.getMainGoal)
+    return (terms.rows, shape)
+  | "spell" => query do
+    let (_, terms) ← shapeOf (← Tactic.getMainGoal)
+    (← field request (Array Nat) "terms").mapM (terms.spell ·)
   | "premises" =>
     let (index, wanted) := ((← (← worker.file).premises).index, ← IO.ofExcept (fromJson? request))
     query do index.retrieve state.holeContext (← Tactic.getMainGoal) wanted

@@ -1,16 +1,16 @@
+import ProofgroveWorker.Induction
 import ProofgroveWorker.State
+import ProofgroveWorker.Terms
 
-/-! The structure of a goal, for a proposer that has no Lean of its own. -/
+/-! The structure of a goal. `engine/lean/shape.py` declares and describes the same records. -/
 
 namespace Proofgrove
 open Lean Meta
 
 structure Binder where
-  /-- Empty where the binder has no name that a proof could use. -/
   name : String
-  /-- The head of the binder's type. -/
+  kind : String
   head : String
-  isProof : Bool
   isRecursive : Bool := false
   deriving ToJson
 
@@ -20,13 +20,10 @@ structure Constructor where
   deriving ToJson
 
 structure Hypothesis extends Binder where
-  type : String
-  /-- The head of a proposition once its definitions are unfolded. -/
+  type : Nat
+  value : Option Nat
   core : String
-  isInstance : Bool
-  hasValue : Bool
   inTarget : Bool
-  /-- Of an inductive type that is no structure. -/
   constructors : Array Constructor
   isStructure : Bool
   deriving ToJson
@@ -34,42 +31,32 @@ structure Hypothesis extends Binder where
 structure Definition where
   name : String
   isRecursive : Bool
-  /-- Declared in this file. -/
   isLocal : Bool
   inTarget : Bool
   deriving ToJson
 
 structure Shape where
-  head : String
+  target : Nat
   core : String
-  /-- The head of the type that an equation, a relation or an `∃` is about. -/
   carrier : String
   binders : Array Binder
   hypotheses : Array Hypothesis
   definitions : Array Definition
-  /-- Whether the target holds an `if` or a `match`. -/
   branches : Bool
-  /-- The conditions of its `if`s. -/
-  conditions : Array String
-  /-- Short words that cannot name a variable here. -/
-  keywords : Array String
+  reserved : Array String
   deriving ToJson
-
-private def headOf (type : Expr) : String :=
-  match type.cleanupAnnotations.headBeta.getAppFn with
-  | .const name _ => toString name
-  | .forallE .. => "∀"
-  | .sort level => if level.isZero then "Prop" else "Sort"
-  | _ => ""
 
 private def unfolded (type : Expr) : MetaM Expr := withCurrHeartbeats do
   withTheReader Core.Context ({ · with maxHeartbeats := 200000 }) do
     tryCatchRuntimeEx (whnfD type) fun _ => pure type
 
-private def binderOf (declaration : LocalDecl) (accessible := true) : MetaM Binder := do
+private def binderOf (declaration : LocalDecl) : MetaM Binder := do
   let (env, name) := (← getEnv, declaration.userName)
-  return { name := if accessible && !name.hasMacroScopes then quoted env name else ""
-           head := headOf (← instantiateMVars declaration.type), isProof := ← isProp declaration.type }
+  let head := headOf (← instantiateMVars declaration.type)
+  let (isInstance, isProof) := ((← isClass? declaration.type).isSome, ← isProp declaration.type)
+  let kind := if isInstance then "instance" else if isProof then "proof"
+    else if declaration.isLet then "let" else if head == "Sort" then "type" else "variable"
+  return { name := if name.hasMacroScopes then "" else quoted env name, kind, head }
 
 private def constructorsOf (type : Expr) : MetaM (Array Constructor) := do
   let .const typeName _ := (← whnfR type).getAppFn | return #[]
@@ -97,38 +84,37 @@ private def definitionsOf (target : Expr) (facts : Array Expr) : MetaM (Array De
     return some { name := ← citableName name, isRecursive := ← isRecursiveDefinition name
                   isLocal := (env.getModuleIdxFor? name).isNone, inTarget := inTarget.contains name }
 
-private def conditionsOf (target : Expr) : Array Expr := runST fun σ => do
-  let found ← ST.mkRef (σ := σ) #[]
-  target.forEach (ω := σ) fun e => do
-    if (e.isIte || e.isDIte) && !(e.getArg! 1).hasLooseBVars then found.modify (·.push (e.getArg! 1))
-  found.get
-
-def shapeOf (goal : MVarId) : MetaM Shape := goal.withContext do
+/-- Equal goals get equal tables, so a later request can name a term by its number. -/
+def shapeOf (goal : MVarId) : MetaM (Shape × Terms) := goal.withContext <| StateRefT'.run (s := {}) do
   let target := (← instantiateMVars (← goal.getType)).cleanupAnnotations.headBeta
-  let context ← getLCtx
-  let locals := context.decls.toArray.filterMap (·.filter (!·.isImplementationDetail))
+  let targetNumber ← Terms.add target
+  let locals := (← getLCtx).decls.toArray.filterMap (·.filter (!·.isImplementationDetail))
+  let (inductiveNames, inductiveVariables) ← inductionHypotheses
+  let env ← getEnv
   let hypotheses ← locals.mapM fun declaration => do
-    let visible := (context.findFromUserName? declaration.userName).any (·.index == declaration.index)
-    let binder ← binderOf declaration visible
-    let core ← if binder.isProof then headOf <$> unfolded declaration.type else pure ""
-    return { toBinder := binder, core
-             type := (← ppExpr declaration.type).pretty 1000
-             isInstance := (← isClass? declaration.type).isSome, hasValue := declaration.isLet
+    let binder ← binderOf declaration
+    let isProof := binder.kind == "proof"
+    let isInductive := inductiveNames.contains declaration.userName
+      || inductiveVariables.contains declaration.toExpr
+    let mut core := ""
+    if isProof then core := headOf (← unfolded declaration.type)
+    return { head := binder.head, name := ← nameInScope declaration, core
+             kind := if isProof && isInductive then "induction hypothesis" else binder.kind
+             type := ← Terms.add declaration.type, value := ← declaration.value?.mapM Terms.add
              inTarget := target.containsFVar declaration.fvarId
-             isStructure := isStructure (← getEnv) (← whnfR declaration.type).getAppFn.constName
+             isStructure := isStructure env (← whnfR declaration.type).getAppFn.constName
              constructors := ← constructorsOf declaration.type : Hypothesis }
   let facts ← (← locals.filterM (isProp ·.type)).mapM (instantiateMVars ·.type)
-  let env ← getEnv
   let isBranch (e : Expr) := e.isIte || e.isDIte || e.isAppOf ``cond || isMatcherAppCore env e
   let core ← unfolded target
   let subject := if core.isAppOf ``Exists then core else target
+  let carrier ← subject.getAppArgs[0]?.mapM (whnfR ·)
   return {
-    head := headOf target, core := headOf core, hypotheses, keywords := shortKeywords env
-    carrier := ← subject.getAppArgs[0]?.elim (pure "") (headOf <$> whnfR ·)
+    target := targetNumber, core := headOf core, hypotheses, carrier := carrier.elim "" headOf
+    reserved := shortKeywords env ++ locals.map (toString ·.userName.eraseMacroScopes)
     binders := ← forallTelescope core fun binders _ => binders.mapM fun binder => do
       binderOf (← binder.fvarId!.getDecl)
     definitions := ← definitionsOf target facts
-    branches := (target.find? isBranch).isSome
-    conditions := ← (conditionsOf target).mapM fun e => return (← ppExpr e).pretty 1000 }
+    branches := (target.find? isBranch).isSome }
 
 end Proofgrove
