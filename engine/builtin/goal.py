@@ -1,42 +1,31 @@
 """A node's first goal, as the rules read it."""
 
-import re
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable
 
-from proofgrove.engine.lean.protocol import Hypothesis, Shape
-from proofgrove.engine.source.names import fresh_names, target_of
-
-NUMERAL = re.compile(r"(?<![\w.])\d{1,100}(?!\d)")
-"""Of a size that a rule can compute with."""
+from proofgrove.engine.lean.shape import Shape
+from proofgrove.engine.lean.terms import Term
+from proofgrove.engine.source.names import fresh_names
 
 
-@dataclass(frozen=True)
-class Goal:
-    text: str
-    shape: Shape
+def joined(terms: Iterable[Term]) -> Term:
+    """A term that only holds others, so that they can be searched together."""
+    parts = list(terms)
+    return Term(("", "", "", True, None, tuple(range(len(parts)))), parts)
 
-    @cached_property
-    def target(self) -> str:
-        return " ".join(target_of(self.text).split())
 
-    @cached_property
-    def facts(self) -> list[Hypothesis]:
-        """The hypotheses that are proofs, and that a tactic can name."""
-        return [h for h in self.shape.hypotheses if h.is_proof and h.name and not h.is_instance]
+class GoalView:
+    """`facts` are the proofs that a tactic can name, and `variables` the data."""
 
-    @cached_property
-    def induction_hypotheses(self) -> list[Hypothesis]:
-        return [fact for fact in self.facts if fact.name.startswith("ih")]
-
-    @cached_property
-    def variables(self) -> list[Hypothesis]:
-        """The data that a tactic can name."""
-        return [
-            h
-            for h in self.shape.hypotheses
-            if h.name and not (h.is_proof or h.is_instance or h.head == "Sort")
-        ]
+    def __init__(self, shape: Shape) -> None:
+        named = [hypothesis for hypothesis in shape.hypotheses if hypothesis.name]
+        parts = (part for h in shape.hypotheses for part in (h.type, h.value) if part)
+        self.shape = shape
+        self.target = shape.target
+        self.whole = joined([*parts, shape.target])
+        self.facts = [h for h in named if h.is_proof]
+        self.induction_hypotheses = [h for h in named if h.kind == "induction hypothesis"]
+        self.variables = [h for h in named if h.kind in ("variable", "let")]
 
     def fresh_names(self, *wishes: str) -> list[str]:
-        return fresh_names(" ".join([self.text, *self.shape.keywords]), wishes)
+        used = {term.name or term.head for term in self.whole.subterms}
+        return fresh_names(" ".join([*used, *self.shape.reserved]), wishes)

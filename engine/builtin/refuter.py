@@ -5,8 +5,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from proofgrove.engine.lean.protocol import Binder, Shape
 from proofgrove.engine.lean.results import Limits, State
+from proofgrove.engine.lean.shape import Binder, Shape
 from proofgrove.engine.lean.supervisor import Declined
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.proof import gate
@@ -60,12 +60,11 @@ def _attempts(shape: Shape, can_compute: bool) -> Iterator[Refutation]:
     unfolded = ", ".join(d.name for d in shape.definitions if d.is_local)
     simp = f"{'norm_num' if can_compute else 'simp'} [{unfolded}]"
     settle = f"first | decide | ({simp}; done)"
-    locals_ = [h for h in shape.hypotheses if not h.has_value]
-    instances = {h.name or id(h) for h in locals_ if h.is_instance}
-    binders: list[Binder] = [*locals_, *(shape.binders if shape.head == "∀" else ())]
+    locals_ = [h for h in shape.hypotheses if not h.value]
+    binders: list[Binder] = [*locals_, *(shape.binders if shape.target.head == "∀" else ())]
     while binders and binders[-1].is_proof:
         binders.pop()
-    data = [b for b in binders if not b.is_proof and (b.name or id(b)) not in instances]
+    data = [b for b in binders if not b.is_proof and b.kind != "instance"]
     if all(binder.head in _SAMPLES for binder in data):
         choices = [_SAMPLES[binder.head] for binder in data]
         for values in itertools.islice(_assignments(choices), _ASSIGNMENTS):

@@ -1,28 +1,28 @@
-"""The built-in proposer. It keeps one agenda for each distinct goal."""
+"""The built-in proposer. It keeps one queue for each distinct goal."""
 
 import asyncio
 import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 from proofgrove.engine import events
-from proofgrove.engine.builtin.agenda import Agenda, Idea, Inquiry
-from proofgrove.engine.builtin.goal import Goal
-from proofgrove.engine.builtin.reader import Reader
-from proofgrove.engine.builtin.rules.arithmetic import (
-    arithmetic_ideas,
-    has_polynomials,
-    is_plain_arithmetic,
-)
-from proofgrove.engine.builtin.rules.automation import AUTOMATION, LONG_SHOTS, OPTIONAL_TACTICS
-from proofgrove.engine.builtin.rules.hints import hint_ideas, hinted_names
-from proofgrove.engine.builtin.rules.lemmas import borrowed_steps, lemma_ideas
-from proofgrove.engine.builtin.rules.reactions import reactions
-from proofgrove.engine.builtin.rules.structure import forced_unfolding, structural_ideas
+from proofgrove.engine.builtin.candidate import Candidate
+from proofgrove.engine.builtin.goal import GoalView
+from proofgrove.engine.builtin.queries import GoalQueries
+from proofgrove.engine.builtin.queue import CandidateQueue, LazyRule
+from proofgrove.engine.builtin.rules import arithmetic, structure
+from proofgrove.engine.builtin.rules.automation import AUTOMATION, OPTIONAL_TACTICS, SLOW_SEARCHES
+from proofgrove.engine.builtin.rules.hints import hint_candidates, hinted_names
+from proofgrove.engine.builtin.rules.lemmas import lemma_candidates, precedent_steps
+from proofgrove.engine.builtin.rules.precedents import Precedent, Usage, most_like, names_in
+from proofgrove.engine.builtin.rules.retries import retries
+from proofgrove.engine.builtin.sources import SourceAbove, imported_theorems
+from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.results import Goals
 from proofgrove.engine.lean.supervisor import Declined
+from proofgrove.engine.runtime.failures import surviving
 from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.move import Attempt, Move
 from proofgrove.engine.search.roles import Brief, aligns
@@ -30,9 +30,11 @@ from proofgrove.engine.search.tree import Node
 from proofgrove.engine.source.names import WORD
 
 _BATCH = 8
+_BEST_PREMISES, _PREMISE_DEPTH, _FAVOURED = 12, 400, 40
+_LOCAL_PRECEDENTS, _IMPORTED_PRECEDENTS = 40, 24
 _WHOLE_PROOF_COST = 1.0
 """In Phase 1 each tactic gets the generous limit that goes with this cost."""
-_LONG_SHOT_DELAY = 1.0
+_SLOW_SEARCH_DELAY = 1.0
 _ON_PLAIN_ARITHMETIC = {
     "arithmetic": 3.0,
     "lemma": 0.3,
@@ -45,154 +47,174 @@ _ON_PLAIN_ARITHMETIC = {
 """Where Mathlib's tactics for numbers apply, how much more or less each source is worth."""
 
 
-def _by_algebra(goal: Goal) -> Iterable[Idea]:
-    from proofgrove.engine.builtin.rules.algebra import algebraic_ideas
+def _solve(goal: GoalView) -> list[Candidate]:
+    """SymPy takes a moment to load, so this runs on a thread."""
+    from proofgrove.engine.builtin.rules.algebra import algebra_candidates
 
-    return algebraic_ideas(goal)
+    return algebra_candidates(goal)
 
 
 class BuiltinTactician:
-    def __init__(self, expander: Expander, reader: Reader, missing_tactics: Iterable[str]) -> None:
+    def __init__(self, expander: Expander, queries: GoalQueries, hole: Hole) -> None:
         self._expander = expander
-        self._reader = reader
-        self._missing = frozenset(missing_tactics)
-        self._hints: list[Idea] = []
+        self._queries = queries
+        self._hole = hole
+        self._missing: set[str] = set()
+        self._usage = Usage()
+        self._hints: list[Candidate] = []
         self._heard: set[str] = set()
-        self._agendas: dict[tuple[int, Goals], Agenda] = {}
-        self._planned: set[Agenda] = set()
+        self._queues: dict[tuple[int, Goals], CandidateQueue] = {}
+        self._planned: set[CandidateQueue] = set()
         self._slowness: dict[str, float] = {}
-        self._held: list[tuple[Agenda, Inquiry]] | None = []
+        self._held: list[tuple[CandidateQueue, LazyRule]] | None = []
 
     @classmethod
-    async def create(cls, expander: Expander, reader: Reader) -> Self:
-        parses = await reader.worker.parses(expander.root.state, list(OPTIONAL_TACTICS.values()))
-        missing = (name for name, ok in zip(OPTIONAL_TACTICS, parses, strict=True) if not ok)
-        return cls(expander, reader, missing)
+    async def create(cls, expander: Expander, queries: GoalQueries, hole: Hole) -> Self:
+        self = cls(expander, queries, hole)
+        parses = await queries.worker.parses(expander.root.state, OPTIONAL_TACTICS)
+        uses = zip(OPTIONAL_TACTICS, parses, strict=True)
+        self._missing = {use.split()[0] for use, parsed in uses if not parsed}
+        return self
 
-    async def take_up(self, all_hints: Sequence[str]) -> None:
+    async def resume(self, all_hints: Sequence[str]) -> None:
         """Begins or goes on. New hints are tried on every goal, as is what was cut short."""
-        for agenda in self._agendas.values():
-            agenda.reopen()
+        for queue in self._queues.values():
+            queue.reopen()
         hints = [hint for hint in all_hints if hint not in self._heard]
         if not hints:
             return
         root = self._expander.root
-        parses = await self._reader.worker.parses(root.state, hints)
-        ideas = list(hint_ideas(hints, parses, await self._reader.kinds(root, hinted_names(hints))))
-        self._hints += ideas
+        parses = await self._queries.worker.parses(root.state, hints)
+        kinds = await self._queries.kinds(root, hinted_names(hints))
+        candidates = list(hint_candidates(hints, parses, kinds))
+        self._hints += candidates
         self._heard.update(hints)
-        for agenda in self._agendas.values():
-            agenda.add(ideas)
+        for queue in self._queues.values():
+            queue.add(candidates)
 
-    async def take_long_shots(self) -> None:
+    async def run_slow_searches(self) -> None:
         """One after the other, so that the search keeps the other cores."""
-        await self._expander.stepper.clock.reach(_LONG_SHOT_DELAY)
+        await self._expander.stepper.clock.reach(_SLOW_SEARCH_DELAY)
         root = self._expander.root
-        for idea in LONG_SHOTS:
-            if self._agenda(root).claim(idea):
-                await self._expander.attempt_all(root, self._offer(root, [idea]), self)
+        for candidate in SLOW_SEARCHES:
+            if self._queue(root).claim(candidate):
+                await self._expander.attempt_all(root, self._offer(root, [candidate]), self)
 
     def promise(self, node: Node) -> float:
-        return self._agenda(node).promise
+        return self._queue(node).promise
 
     async def propose(self, node: Node) -> list[Move]:
-        agenda = self._agenda(node)
-        return self._offer(node, await agenda.take(_BATCH, floor=agenda.promise / 3))
+        queue = self._queue(node)
+        return self._offer(node, await queue.take(_BATCH, floor=queue.promise / 3))
 
     async def whole_proofs(self, root: Node, count: int) -> list[Move]:
         """All of Lean's automation, whatever `count` is: it costs less than one generation."""
-        stock = (*self._hints, *AUTOMATION, *LONG_SHOTS)
-        ideas = (replace(idea, cost=max(idea.cost, _WHOLE_PROOF_COST)) for idea in stock)
-        return self._offer(root, list(filter(self._agenda(root).claim, ideas)))
+        stock = (*self._hints, *AUTOMATION, *SLOW_SEARCHES)
+        candidates = (replace(each, cost=max(each.cost, _WHOLE_PROOF_COST)) for each in stock)
+        return self._offer(root, list(filter(self._queue(root).claim, candidates)))
 
     async def next_steps(self, node: Node, brief: Brief, count: int) -> list[Move]:
-        agenda = self._agenda(node)
-        agenda.add(Idea(hint, "critic", 0.5) for hint in brief.hints)
-        if agenda not in self._planned:
-            self._planned.add(agenda)
-            agenda.add(await self._by_form(node))
-            agenda.add(
-                lemma_ideas(await self._reader.goal(node), brief.premises, self._reader.lessons)
-            )
-            agenda.favour(lambda idea: 2.0 if aligns(idea.text, brief.plan.strategy) else 1.0)
-        return self._offer(node, await agenda.take(count))
+        queue = self._queue(node)
+        queue.add(Candidate(hint, "critic", 0.5) for hint in brief.hints)
+        if queue not in self._planned:
+            self._planned.add(queue)
+            queue.add(await self._by_form(node))
+            queue.add(lemma_candidates(await self._queries.goal(node), brief.premises, self._usage))
+            queue.favour(lambda each: 2.0 if aligns(each.text, brief.plan.strategy) else 1.0)
+        return self._offer(node, await queue.take(count))
 
     async def react(self, attempt: Attempt) -> list[Move]:
-        """Its answers to errors wait their turn in the agenda."""
-        agenda = self._agenda(attempt.node)
-        if idea := agenda.settle(attempt.move.text):
-            known = self._slowness.get(idea.family, 1.0)
-            self._slowness[idea.family] = 0.8 * known + 0.2 * attempt.seconds / idea.cost
+        """Its answers to errors wait their turn in the queue."""
+        queue = self._queue(attempt.node)
+        if candidate := queue.settle(attempt.move.text):
+            known = self._slowness.get(candidate.tactic, 1.0)
+            self._slowness[candidate.tactic] = 0.8 * known + 0.2 * attempt.seconds / candidate.cost
             if attempt.fault:
-                agenda.add(reactions(idea, attempt))
+                queue.add(retries(candidate, attempt))
         return []
 
-    def _offer(self, node: Node, ideas: list[Idea]) -> list[Move]:
-        if ideas:
-            texts = tuple(idea.text for idea in ideas)
+    def _offer(self, node: Node, candidates: list[Candidate]) -> list[Move]:
+        if candidates:
+            texts = tuple(candidate.text for candidate in candidates)
             self._expander.emit(events.Proposed(node.number, "built-in", texts))
-        return [idea.move for idea in ideas]
+        return [candidate.move for candidate in candidates]
 
     def _is_usable(self, text: str) -> bool:
         """It only saves a round trip: Lean's parser turns down whatever else is missing."""
         first = WORD.match(text)
         return first is None or first[0] not in self._missing
 
-    def _cost_of(self, idea: Idea) -> float:
-        return idea.cost * max(self._slowness.get(idea.family, 1.0), 0.25)
+    def _cost_of(self, candidate: Candidate) -> float:
+        return candidate.cost * max(self._slowness.get(candidate.tactic, 1.0), 0.25)
 
-    def _agenda(self, node: Node) -> Agenda:
+    def _queue(self, node: Node) -> CandidateQueue:
         key = node.tree, node.goals if node.goals[0].has_metavariables else node.goals[:1]
-        if key not in self._agendas:
-            agenda = Agenda(self._is_usable, self._cost_of, self._expander.emit)
-            self._agendas[key] = agenda
-            agenda.add([*self._hints, *AUTOMATION])
-            agenda.add([Inquiry(partial(self._by_form, node), 0.3, 0.03)])
-            self._once_indexed(agenda, Inquiry(partial(self._by_lemmas, node), 0.3, 0.12))
+        if key not in self._queues:
+            queue = CandidateQueue(self._is_usable, self._cost_of, self._expander.emit)
+            self._queues[key] = queue
+            queue.add([*self._hints, *AUTOMATION])
+            queue.add([LazyRule(partial(self._by_form, node), 0.3, 0.03)])
+            self._once_indexed(queue, LazyRule(partial(self._by_lemmas, node), 0.3, 0.12))
             if node.parent is None:
-                agenda.add([Inquiry(partial(self._by_precedent, node), 0.5, 0.04)])
-                studying = Inquiry(partial(self._reader.study_imports, node), 0.2, 0.1)
-                self._once_indexed(agenda, studying)
-                agenda.add([Inquiry(partial(self._await_index, node), 0.5, 0.05)])
-        return self._agendas[key]
+                queue.add([LazyRule(partial(self._by_precedent, node), 0.5, 0.04)])
+                self._once_indexed(queue, LazyRule(partial(self._by_imports, node), 0.2, 0.1))
+                queue.add([LazyRule(partial(self._await_index, node), 0.5, 0.05)])
+        return self._queues[key]
 
-    def _once_indexed(self, agenda: Agenda, inquiry: Inquiry) -> None:
+    def _once_indexed(self, queue: CandidateQueue, rule: LazyRule) -> None:
         if self._held is None:
-            agenda.add([inquiry])
+            queue.add([rule])
         else:
-            self._held.append((agenda, inquiry))
+            self._held.append((queue, rule))
 
-    async def _await_index(self, root: Node) -> Iterable[Idea]:
+    async def _await_index(self, root: Node) -> Iterable[Candidate]:
         """Indexing Mathlib takes seconds. Only one lane waits for it, and the others search on."""
-        await self._reader.retrieve(root, 0)
+        await self._queries.retrieve(root, 0)
         held, self._held = self._held or [], None
-        for agenda, inquiry in held:
-            agenda.add([inquiry])
+        for queue, rule in held:
+            queue.add([rule])
         self._expander.frontier.reconsider()
         with contextlib.suppress(Declined):
-            await self._reader.worker.store_index()
+            await self._queries.worker.store_index()
         return ()
 
-    async def _by_form(self, node: Node) -> Iterable[Idea]:
-        goal = await self._reader.goal(node)
-        borrowed = borrowed_steps(self._reader.lessons)
-        forced = forced_unfolding(goal, self._reader.is_spoken_of)
-        if has_polynomials(goal):
-            self._agenda(node).add(
-                [Inquiry(partial(asyncio.to_thread, _by_algebra, goal), 0.5, 0.05)]
-            )
-        for ideas in (forced, structural_ideas(goal), arithmetic_ideas(goal)):
-            self._agenda(node).add(self._weighed(goal, ideas))
-        return self._weighed(goal, borrowed)
+    @cached_property
+    def _above(self) -> SourceAbove:
+        return SourceAbove(self._hole)
 
-    async def _by_lemmas(self, node: Node) -> Iterable[Idea]:
-        goal, premises = await self._reader.goal(node), await self._reader.premises(node)
-        return self._weighed(goal, lemma_ideas(goal, premises, self._reader.lessons))
+    async def _by_form(self, node: Node) -> Iterable[Candidate]:
+        goal, found = await self._queries.goal(node), list[Candidate]()
+        if arithmetic.has_polynomials(goal):
+            self._queue(node).add([LazyRule(partial(self._by_algebra, node, goal), 0.5, 0.05)])
+        unfolding = structure.forced_unfolding(goal, self._above.mentions)
+        for candidates in (unfolding, structure.candidates(goal), arithmetic.candidates(goal)):
+            with surviving("A rule", self._expander.emit):
+                found += candidates
+        spelled = await self._queries.spelled(node, found)
+        return self._weighed(goal, [*spelled, *precedent_steps(self._usage)])
 
-    def _weighed(self, goal: Goal, ideas: Iterable[Idea]) -> Iterable[Idea]:
-        if "nlinarith" in self._missing or not is_plain_arithmetic(goal):
-            return ideas
-        return (idea.scaled(_ON_PLAIN_ARITHMETIC.get(idea.source, 1.0)) for idea in ideas)
+    async def _by_algebra(self, node: Node, goal: GoalView) -> Iterable[Candidate]:
+        return await self._queries.spelled(node, await asyncio.to_thread(_solve, goal))
 
-    async def _by_precedent(self, root: Node) -> Iterable[Idea]:
-        return [*await self._reader.study_file(root), *borrowed_steps(self._reader.lessons)]
+    async def _by_lemmas(self, node: Node) -> Iterable[Candidate]:
+        goal = await self._queries.goal(node)
+        favoured = [name for name, _ in self._usage.lemmas.best(_FAVOURED)]
+        premises = await self._queries.premises(node, _BEST_PREMISES, _PREMISE_DEPTH, favoured)
+        return self._weighed(goal, lemma_candidates(goal, premises, self._usage))
+
+    def _weighed(self, goal: GoalView, candidates: Iterable[Candidate]) -> Iterable[Candidate]:
+        if "nlinarith" in self._missing or not arithmetic.is_plain_arithmetic(goal):
+            return candidates
+        return (each.scaled(_ON_PLAIN_ARITHMETIC.get(each.source, 1.0)) for each in candidates)
+
+    async def _by_precedent(self, root: Node) -> Iterable[Candidate]:
+        found = most_like(self._above.own, self._above.theorems, (), _LOCAL_PRECEDENTS)
+        return [*await self._reworded(root, found), *precedent_steps(self._usage)]
+
+    async def _by_imports(self, root: Node) -> Iterable[Candidate]:
+        similar = await self._queries.premises(root, _IMPORTED_PRECEDENTS)
+        theorems = await asyncio.to_thread(imported_theorems, self._queries.worker.setup, similar)
+        return await self._reworded(root, most_like(self._above.own, (), theorems, len(theorems)))
+
+    async def _reworded(self, root: Node, found: Sequence[Precedent]) -> list[Candidate]:
+        return self._usage.record(found, await self._queries.kinds(root, names_in(found)))

@@ -16,7 +16,9 @@ from proofgrove.engine.lean.process import Process, WorkerDied
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.protocol import Envelope, HoleReport
 from proofgrove.engine.lean.results import Fault, Limits, Premise, Result, State, Step
+from proofgrove.engine.lean.shape import Shape, read_shape
 from proofgrove.engine.lean.supervisor import Declined, Supervisor
+from proofgrove.engine.lean.terms import Row, Spelling, filled, placeholders
 from proofgrove.engine.source.script import Script, Span, script_of
 from proofgrove.engine.source.text import Edit, Place, Source
 
@@ -78,8 +80,17 @@ class Worker(Supervisor):
         except Declined as failure:
             return protocol.FillReport(protocol.Audit(Fault("crash", failure.cause)))
 
-    async def shape(self, state: State) -> protocol.Shape:
-        return (await self._call("shape", protocol.Shape, state))[1]
+    async def shape(self, state: State) -> Shape:
+        return read_shape(*(await self._call("shape", tuple[list[Row], msgspec.Raw], state))[1])
+
+    async def spell(self, state: State, texts: Sequence[str]) -> list[str | None]:
+        """Writes out the terms of the state's shape that were formatted into the texts."""
+        spellings: list[Spelling] = []
+        if numbers := placeholders(texts):
+            with contextlib.suppress(Declined):
+                _, spellings = await self._call("spell", list[Spelling], state, terms=numbers)
+        found = {n: spelling for n, spelling in zip(numbers, spellings, strict=False) if spelling}
+        return [filled(text, found) for text in texts]
 
     async def premises(
         self,

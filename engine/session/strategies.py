@@ -5,7 +5,7 @@ import random
 
 from proofgrove.engine import events
 from proofgrove.engine.builtin.advisers import ShapeStrategist, SignalCritic
-from proofgrove.engine.builtin.reader import Reader
+from proofgrove.engine.builtin.queries import GoalQueries
 from proofgrove.engine.builtin.tactician import BuiltinTactician
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.lean.hole import Hole
@@ -39,7 +39,7 @@ class Strategy:
         self._settings = Settings()
         self._pool = pool
         self._worker, self._hole = worker, hole
-        self._reader = Reader(worker, hole)
+        self._queries = GoalQueries(worker)
         self._random: random.Random | None = None
         self._builtin: BuiltinTactician | None = None
         self._best_first: BestFirst | None = None
@@ -54,9 +54,11 @@ class Strategy:
         self._random = None if settings.seed is None else random.Random(settings.seed)
         expander, builtin = self._expander, None
         if settings.builtin:
-            builtin = self._builtin or await BuiltinTactician.create(expander, self._reader)
+            builtin = self._builtin or await BuiltinTactician.create(
+                expander, self._queries, self._hole
+            )
             self._builtin = builtin
-            await builtin.take_up(settings.hint)
+            await builtin.resume(settings.hint)
         if settings.search == "veritas":
             return await self._run_veritas(builtin)
         while settings.search != "sample" and len(expander.forest.roots) < settings.trees:
@@ -67,7 +69,7 @@ class Strategy:
             generating = group.create_task(self._run_model())
             generating.add_done_callback(lambda _: expander.frontier.changed.notify())
             if builtin:
-                group.create_task(builtin.take_long_shots())
+                group.create_task(builtin.run_slow_searches())
             if self._best_first:
                 await run_search(self._best_first, expander, self._builtin_lanes)
                 # With nothing left to try, it still waits for the nodes that the model adds.
@@ -117,7 +119,7 @@ class Strategy:
 
     async def _run_veritas(self, builtin: BuiltinTactician | None) -> None:
         settings, expander = self._settings, self._expander
-        plain = Roles(ShapeStrategist(self._reader), self._reader, SignalCritic(), [])
+        plain = Roles(ShapeStrategist(self._queries), self._queries, SignalCritic(), [])
         main = await self._client(main_choice(settings))
         chat = main if main and main.model.profile.follows_instructions else None
 

@@ -25,9 +25,9 @@ def headOf (type : Expr) : String :=
 
 /-- Empty where a proof could not cite the variable. -/
 def nameInScope (declaration : LocalDecl) : MetaM String := do
-  let name := declaration.userName
+  let (env, name) := (← getEnv, declaration.userName)
   let isVisible := ((← getLCtx).findFromUserName? name).any (·.index == declaration.index)
-  return if isVisible && !name.hasMacroScopes then quoted (← getEnv) name else ""
+  return if isVisible && !name.hasMacroScopes then quoted env name else ""
 
 /-- `25`, or `25e-1` for a decimal. Empty for a numeral that is too large to compute with. -/
 private def literalOf (e : Expr) : String :=
@@ -46,25 +46,26 @@ private def explicitArguments (e : Expr) : MetaM (Array Expr) := do
     if parameters[index]?.all (·.binderInfo.isExplicit) then some argument else none
   return if function.isConst then explicit else #[function] ++ explicit
 
-private partial def visit (outer : LocalContext × LocalInstances) (limit : Nat) (e : Expr) :
+private partial def visit (outer : LocalContext × LocalInstances) (limit depth : Nat) (e : Expr) :
     StateRefT Terms MetaM Nat := do
   let e := e.cleanupAnnotations.headBeta.cleanupAnnotations
   if let some number := (← get).numbers[ExprStructEq.mk e]? then return number
-  let hasRoom := (← get).rows.size < limit
+  let hasRoom := (← get).rows.size < limit && depth < 64
+  let below := visit outer limit (depth + 1)
   let literal := literalOf e
   let mut type : Option Nat := none
   let mut arguments : Array Nat := #[]
   if hasRoom && !e.isSort then
-    type := some (← visit outer limit (← instantiateMVars (← inferType e)))
+    type := some (← below (← instantiateMVars (← inferType e)))
     if literal.isEmpty && !(← isProof e) then
       match e with
       | .forallE name domain body info | .lam name domain body info =>
-        let first ← visit outer limit domain
-        let second ← withLocalDecl name info domain fun bound => visit outer limit (body.instantiate1 bound)
+        let first ← below domain
+        let second ← withLocalDecl name info domain fun bound => below (body.instantiate1 bound)
         arguments := #[first, second]
-      | .letE _ _ value body _ => arguments ← #[value, body.instantiate1 value].mapM (visit outer limit)
-      | .proj _ _ whole => arguments := #[← visit outer limit whole]
-      | .app .. => arguments ← (← explicitArguments e).mapM (visit outer limit)
+      | .letE _ _ value body _ => arguments ← #[value, body.instantiate1 value].mapM below
+      | .proj _ _ whole => arguments := #[← below whole]
+      | .app .. => arguments ← (← explicitArguments e).mapM below
       | _ => pure ()
   let isClosed := !e.hasAnyFVar (!outer.1.contains ·)
   let inner := (← getLCtx, ← getLocalInstances)
@@ -77,12 +78,12 @@ private partial def visit (outer : LocalContext × LocalInstances) (limit : Nat)
     (rows.size, ⟨rows.push row, sources.push (e, context), numbers.insert ⟨e⟩ rows.size⟩)
 
 /--
-Gives the term's number. One call opens about 250 new terms, and all calls about 1,500. A term
-beyond that has its head, and neither a type nor arguments.
+Gives the term's number. One call opens about 250 new terms, to a depth of 64, and all calls about
+1,500. A term beyond that has its head, and neither a type nor arguments.
 -/
 def Terms.add (e : Expr) : StateRefT Terms MetaM Nat := do
   let limit := min ((← get).rows.size + 250) 1500
-  visit (← getLCtx, ← getLocalInstances) limit (← instantiateMVars e)
+  visit (← getLCtx, ← getLocalInstances) limit 0 (← instantiateMVars e)
 
 /-- A term's text for each kind of place, in brackets only where the place needs them. -/
 structure Spelling where

@@ -10,9 +10,10 @@ from collections.abc import Iterator
 
 import sympy
 
-from proofgrove.engine.builtin.agenda import Idea
-from proofgrove.engine.builtin.goal import Goal
-from proofgrove.engine.builtin.rules import terms
+from proofgrove.engine.builtin.candidate import Candidate
+from proofgrove.engine.builtin.goal import GoalView
+from proofgrove.engine.builtin.rules.polynomials import excess, write
+from proofgrove.engine.lean.terms import Term
 
 _MOST_VARIABLES = 5
 _HIGHEST_DEGREE = 8
@@ -29,10 +30,10 @@ def _degree(term: sympy.Expr) -> int:
     return sum(degrees) if term.is_Mul else max(degrees)
 
 
-def _polynomial(relation: str, sign: str) -> sympy.Poly | None:
+def _polynomial(relation: Term, sign: str) -> sympy.Poly | None:
     """The relation's numerator, if it is small enough to work with."""
-    kind, term = terms.excess(relation) or ("", None)
-    if term is None or kind != sign or not 0 < len(term.free_symbols) <= _MOST_VARIABLES:
+    term = excess(relation, sign)
+    if term is None or not 0 < len(term.free_symbols) <= _MOST_VARIABLES:
         return None
     if _degree(term) > _HIGHEST_DEGREE:
         return None
@@ -58,10 +59,10 @@ def _consequences(equations: tuple[sympy.Poly, ...]) -> list[sympy.Expr]:
 
 def _vanishing(factor: sympy.Expr) -> str:
     constant, rest = factor.as_coeff_Add()
-    return f"{terms.write(rest)} = {terms.write(-constant)}"
+    return f"{write(rest)} = {write(-constant)}"
 
 
-def _factors(goal: Goal) -> Iterator[Idea]:
+def _factors(goal: GoalView) -> Iterator[Candidate]:
     equations = tuple(filter(None, (_polynomial(fact.type, "=") for fact in goal.facts)))
     [name] = goal.fresh_names("hf")
     known = {equation.monic() for equation in equations}
@@ -74,13 +75,13 @@ def _factors(goal: Goal) -> Iterator[Idea]:
         cases = " ∨ ".join(map(_vanishing, factors))
         claim = f"obtain {' | '.join([name] * len(factors))} : {cases} := by"
         chance = 0.6 if len(consequence.free_symbols) == 1 else 0.3
-        yield Idea(f"{claim} grind", "algebra", chance, 0.1, 0.8)
-        product = " * ".join(f"({terms.write(factor)})" for factor in factors)
+        yield Candidate(f"{claim} grind", "algebra", chance, 0.1, 0.8)
+        product = " * ".join(f"({write(factor)})" for factor in factors)
         proof = f"have : {product} = 0 := by grind\n  simp only [mul_eq_zero] at this\n  grind"
-        yield Idea(f"{claim}\n  {proof}", "algebra", chance / 2, 0.1, 0.8)
+        yield Candidate(f"{claim}\n  {proof}", "algebra", chance / 2, 0.1, 0.8)
         for factor in factors:
             if squares := _squares(sympy.Poly(factor, domain="QQ")):
-                yield Idea(f"nlinarith [{squares}]", "algebra", 0.05, 0.2)
+                yield Candidate(f"nlinarith [{squares}]", "algebra", 0.05, 0.2)
 
 
 def _completed(quadratic: sympy.Poly) -> Iterator[sympy.Expr]:
@@ -118,19 +119,19 @@ def _squares(polynomial: sympy.Poly) -> str:
         repeated = (factor for factor, power in polynomial.factor_list()[1] if power > 1)
         roots = [*(factor.as_expr() for factor in repeated), *_binomials(polynomial)]
     sums = [root for root in dict.fromkeys(roots) if root.is_Add][:_MOST_SQUARES]
-    return ", ".join(f"sq_nonneg ({terms.write(root)})" for root in sums)
+    return ", ".join(f"sq_nonneg ({write(root)})" for root in sums)
 
 
-def _inequalities(goal: Goal) -> Iterator[Idea]:
+def _inequalities(goal: GoalView) -> Iterator[Candidate]:
     claim = _polynomial(goal.target, "≤")
     known = (_polynomial(fact.type, sign) for fact in goal.facts for sign in "=≤")
     hints = [_squares(polynomial) for polynomial in filter(None, (claim, *known))]
     for squares in filter(None, dict.fromkeys([*hints, ", ".join(filter(None, hints))])):
-        yield Idea(f"nlinarith [{squares}]", "algebra", 0.5 if claim else 0.2, 0.15)
+        yield Candidate(f"nlinarith [{squares}]", "algebra", 0.5 if claim else 0.2, 0.15)
     if claim and len(claim.factor_list()[1]) > 1:
-        term = terms.write(sympy.factor(claim.as_expr()))
-        yield Idea(f"suffices 0 ≤ {term} by linarith", "algebra", 0.2, 0.05, 0.5)
+        term = write(sympy.factor(claim.as_expr()))
+        yield Candidate(f"suffices 0 ≤ {term} by linarith", "algebra", 0.2, 0.05, 0.5)
 
 
-def algebraic_ideas(goal: Goal) -> list[Idea]:
+def algebra_candidates(goal: GoalView) -> list[Candidate]:
     return [*_factors(goal), *_inequalities(goal)]

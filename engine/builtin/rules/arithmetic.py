@@ -1,94 +1,113 @@
 """Tells which kinds of numbers a goal is about, and gives the steps that suit all kinds."""
 
-import re
 from collections.abc import Iterator
 
-from proofgrove.engine.builtin.agenda import Idea, arithmetic_idea
-from proofgrove.engine.builtin.goal import NUMERAL, Goal
-from proofgrove.engine.builtin.rules.fields import field_ideas, square_hints
-from proofgrove.engine.builtin.rules.integers import INTEGERS, integer_ideas
-from proofgrove.engine.builtin.rules.real_functions import real_function_ideas
+from proofgrove.engine.builtin.candidate import Candidate, numeric
+from proofgrove.engine.builtin.goal import GoalView
+from proofgrove.engine.builtin.rules.fields import field_candidates, square_hints
+from proofgrove.engine.builtin.rules.integers import INTEGERS, integer_candidates
+from proofgrove.engine.builtin.rules.real_functions import real_function_candidates
+from proofgrove.engine.lean.terms import Term
 
 _FIELDS = ("Real", "Rat", "NNReal", "Complex")
-_BIG_OPERATORS = {"∑": "sum", "∏": "prod"}
+_SIGNED = ("Real", "Rat", "Int", "Complex")
 _ORDERS = ("LE.le", "LT.lt", "GE.ge", "GT.gt")
-_NUMERIC_TYPE = re.compile(r"(?:[ℕℤℚℝℂ→≃×() ]|NNReal|Finset|Set)+")
+_NUMERIC_TYPES = (*_FIELDS, *INTEGERS, "∀", "Equiv", "Prod", "Finset", "Set")
 
 
-def _instances(goal: Goal) -> Iterator[Idea]:
+def _is_definition(fact: Term, depth: int = 0) -> bool:
+    """Whether it is like `∀ x y, f x y = …` or `∀ x, x ∈ s ↔ …`."""
+    match fact:
+        case Term("∀", [_, body]):
+            return _is_definition(body, depth + 1)
+        case Term("Eq" | "Iff", [Term("" | "Membership.mem" | "DFunLike.coe", [_, *points]), _]):
+            return len(points) == depth and not any(p.is_closed or p.arguments for p in points)
+    return False
+
+
+def _sample_ranges(fact: Term) -> list[range]:
+    """For a fact about one number."""
+    signed, natural = range(-3, 5), range(12)
+    match fact.arguments:
+        case [_, Term("∀", [Term(head, [Term(is_closed=False, arguments=()), _]), _])] if head in (
+            *_ORDERS,
+            "Ne",
+        ):
+            return [signed, natural]
+        case [domain, body] if body.head != "∀" or domain not in body.arguments:
+            return [natural] if domain.head == "Nat" else [signed] * (domain.head in _SIGNED)
+    return []
+
+
+def _instances(goal: GoalView) -> Iterator[Candidate]:
     """Puts the goal's own numbers into hypotheses that hold for all numbers."""
-    numerals = sorted({0, 1, 2, *(int(n) for n in NUMERAL.findall(goal.target) if len(n) < 5)})[:6]
-    for fact in goal.facts:
-        if fact.head == "∀" and f"{fact.name}_" not in goal.text:
-            if re.search(" [=↔] ", fact.type):
-                yield arithmetic_idea(f"simp only [{fact.name}] at *", 0.5, 0.02, 0.9)
-            defined = re.fullmatch(r"∀ \(([\w ]+) : \S+\), (\S+ \1 =|\1 ∈ \S+ ↔) .*", fact.type)
-            if defined and sum(other.head == "∀" for other in goal.facts) == 1:
-                continue
-            facts = (f"have {fact.name}_{n} := {fact.name} {n}" for n in numerals)
-            yield arithmetic_idea("; ".join(facts), 0.25, 0.02, 0.5)
-            for values in (range(-3, 5), range(12)):
-                kind = "ℝ|ℚ|ℤ|ℂ" if values[0] else "ℕ"
-                if re.match(rf"∀ (\(\w+ : ({kind})\)|\w+ [≥>≤<≠])", fact.type):
-                    facts = (
-                        f"have {fact.name}_{index} := {fact.name} {f'({n})' if n < 0 else n}"
-                        for index, n in enumerate(values)
-                    )
-                    yield arithmetic_idea(f"{'; '.join(facts)}; clear {fact.name}", 0.15, 0.02, 0.4)
+    numerals = sorted({0, 1, 2, *(n for n in goal.target.numerals if n < 10**4)})[:6]
+    general = [fact for fact in goal.facts if fact.head == "∀"]
+    for fact in general:
+        name = fact.name
+        if any(other.name.startswith(f"{name}_") for other in goal.facts):
+            continue
+        if fact.type.find("Eq", "Iff"):
+            yield numeric(f"simp only [{name}] at *", 0.5, 0.02, 0.9)
+        if len(general) > 1 or not _is_definition(fact.type):
+            facts = "; ".join(f"have {name}_{n} := {name} {n}" for n in numerals)
+            yield numeric(facts, 0.25, 0.02, 0.5)
+            for values in _sample_ranges(fact.type):
+                points = enumerate(f"({n})" if n < 0 else n for n in values)
+                facts = "; ".join(f"have {name}_{i} := {name} {point}" for i, point in points)
+                yield numeric(f"{facts}; clear {name}", 0.15, 0.02, 0.4)
 
 
-def is_plain_arithmetic(goal: Goal) -> bool:
+def is_plain_arithmetic(goal: GoalView) -> bool:
     """Whether it speaks only of numbers and functions or sets of them, not of the file's own."""
+    types = (part for h in goal.shape.hypotheses if not h.is_proof for part in h.type.subterms)
     return (
         not any(definition.is_local for definition in goal.shape.definitions)
-        and all(
-            _NUMERIC_TYPE.fullmatch(variable.type)
-            for variable in goal.shape.hypotheses
-            if not variable.is_proof
-        )
-        and bool(NUMERAL.search(goal.text))
+        and all(part.head in _NUMERIC_TYPES for part in types)
+        and any(term.literal for term in goal.whole.subterms)
     )
 
 
-def has_polynomials(goal: Goal) -> bool:
+def has_polynomials(goal: GoalView) -> bool:
     """Whether computer algebra, which takes a moment to load, could have anything to say."""
     kinds = {goal.shape.carrier, *(variable.head for variable in goal.variables)}
-    return bool(kinds.intersection((*_FIELDS, "Int")) and re.search(r" [*/^] ", goal.text))
+    products = goal.whole.find("HMul.hMul", "HDiv.hDiv", "HPow.hPow")
+    return bool(products and kinds.intersection((*_FIELDS, "Int")))
 
 
-def arithmetic_ideas(goal: Goal) -> Iterator[Idea]:
+def candidates(goal: GoalView) -> Iterator[Candidate]:
     kinds = {goal.shape.carrier, *(variable.head for variable in goal.variables)}
-    if not kinds.intersection(_FIELDS + INTEGERS) and not NUMERAL.search(goal.target):
+    if not kinds.intersection(_FIELDS + INTEGERS) and not goal.target.numerals:
         return
-    yield arithmetic_idea("norm_num at *", 0.1, 0.06, 0.25)
-    yield arithmetic_idea("ring_nf at *", 0.05, 0.04, 0.15)
-    yield arithmetic_idea("subst_vars", 0.1, 0.004, 0.6)
+    yield numeric("norm_num at *", 0.1, 0.06, 0.25)
+    yield numeric("ring_nf at *", 0.05, 0.04, 0.15)
+    yield numeric("subst_vars", 0.1, 0.004, 0.6)
     if not any(variable.in_target for variable in goal.variables):
-        yield arithmetic_idea("decide +kernel", 0.3, 0.1)
-    if "∑" in goal.text or "∏" in goal.text:
+        yield numeric("decide +kernel", 0.3, 0.1)
+    if goal.whole.find("Finset.sum", "Finset.prod"):
         lemmas = "Finset.sum_range_succ, Finset.prod_range_succ, Finset.sum_Icc_succ_top"
-        yield arithmetic_idea(f"simp only [{lemmas}] at *", 0.3, 0.03, 0.5)
-        yield arithmetic_idea(f"norm_num [{lemmas}]", 0.2, 0.1, 0.3)
-        for operator in (name for sign, name in _BIG_OPERATORS.items() if sign in goal.target):
+        yield numeric(f"simp only [{lemmas}] at *", 0.3, 0.03, 0.5)
+        yield numeric(f"norm_num [{lemmas}]", 0.2, 0.1, 0.3)
+        for operator in filter(goal.target.find, ("Finset.sum", "Finset.prod")):
             for lemma in ("range_succ", "Icc_succ_top (by omega)"):
-                peeling = f"rw [Finset.{operator}_{lemma}]"
-                yield arithmetic_idea(peeling, 0.3, 0.005, 0.6)
+                last_term = f"rw [{operator}_{lemma}]"
+                yield numeric(last_term, 0.3, 0.005, 0.6)
                 if goal.induction_hypotheses:
-                    yield arithmetic_idea(f"{peeling}; grind", 0.6, 0.03)
-    if goal.shape.head in _ORDERS:
-        yield arithmetic_idea("gcongr", 0.08, 0.02)
-    if goal.shape.head in (*_ORDERS, "Eq", "False"):
+                    yield numeric(f"{last_term}; grind", 0.6, 0.03)
+    if goal.target.head in _ORDERS:
+        yield numeric("gcongr", 0.08, 0.02)
+    if goal.target.head in (*_ORDERS, "Eq", "False"):
         if goal.facts and goal.shape.carrier in (*_FIELDS, "Int", ""):
-            yield arithmetic_idea("linarith", 0.25, 0.03)
-            yield arithmetic_idea("nlinarith", 0.25, 0.1)
+            yield numeric("linarith", 0.25, 0.03)
+            yield numeric("nlinarith", 0.25, 0.1)
         yield from square_hints(goal)
     yield from _instances(goal)
-    yield from real_function_ideas(goal)
+    yield from real_function_candidates(goal)
     for name in (variable.name for variable in goal.variables if variable.head == "Equiv"):
         there = f"have : ∀ x, {name}.invFun ({name}.toFun x) = x := {name}.left_inv"
         back = f"have : ∀ x, {name}.toFun ({name}.invFun x) = x := {name}.right_inv"
-        yield arithmetic_idea(f"{there}\n{back}\ngrind", 0.3, 0.1)
+        yield numeric(f"{there}\n{back}\ngrind", 0.3, 0.1)
     if kinds.intersection(_FIELDS):
-        yield from field_ideas(goal)
+        yield from field_candidates(goal)
     if kinds.intersection(INTEGERS):
-        yield from integer_ideas(goal)
+        yield from integer_candidates(goal)

@@ -1,20 +1,25 @@
 """Steps for equations and inequalities over ℚ, ℝ and ℂ."""
 
 import itertools
-import re
 from collections.abc import Iterator
 
-from proofgrove.engine.builtin.agenda import Idea, arithmetic_idea
-from proofgrove.engine.builtin.goal import NUMERAL, Goal
+from proofgrove.engine.builtin.candidate import Candidate, numeric
+from proofgrove.engine.builtin.goal import GoalView
+from proofgrove.engine.lean.terms import Term
 
-_POSITIVE = re.compile(r"0 [<≤] [^∧∨→]+|[^∧∨→]+ [>≥] 0")
+
+def _is_positivity(fact: Term) -> bool:
+    match fact:
+        case Term("LT.lt" | "LE.le", [low, _]) | Term("GT.gt" | "GE.ge", [_, low]):
+            return low.value == 0
+    return False
 
 
-def square_hints(goal: Goal) -> Iterator[Idea]:
+def square_hints(goal: GoalView) -> Iterator[Candidate]:
     names = [v.name for v in goal.variables if v.head in ("Real", "Rat", "Int")][:4]
     pairs = list(itertools.combinations(names, 2))
-    positive = [fact.name for fact in goal.facts if _POSITIVE.fullmatch(fact.type)][:4]
-    strict = [f.name for f in goal.facts if f.name in positive and re.search("[<>]", f.type)]
+    positive = [fact for fact in goal.facts if _is_positivity(fact.type)][:4]
+    strict = [fact.name for fact in positive if fact.head in ("LT.lt", "GT.gt")]
     differences = [f"sq_nonneg ({a} - {b})" for a, b in pairs]
     sums = [f"sq_nonneg ({a} + {b})" for a, b in pairs]
     units = [f"sq_nonneg ({a} {sign} 1)" for a in names for sign in "-+"]
@@ -26,7 +31,7 @@ def square_hints(goal: Goal) -> Iterator[Idea]:
         for sign in "-+"
         for unit in "-+"
     ]
-    numerals = sorted({int(n) for n in NUMERAL.findall(goal.text)} - {0, 1})[:8]
+    numerals = [n for n in goal.whole.numerals if n > 1][:8]
     shifts = [f"sq_nonneg ({a} {sign} {n})" for a in names[:2] for n in numerals for sign in "-+"]
     vertices = [
         f"sq_nonneg ({2 * m} * {a} {sign} {n})"
@@ -44,30 +49,26 @@ def square_hints(goal: Goal) -> Iterator[Idea]:
         (shifts, 0.08),
     ):
         if hints:
-            yield arithmetic_idea(f"nlinarith [{', '.join(hints)}]", chance, 0.4)
+            yield numeric(f"nlinarith [{', '.join(hints)}]", chance, 0.4)
 
 
-def field_ideas(goal: Goal) -> Iterator[Idea]:
-    if "/" in goal.target or "⁻¹" in goal.target:
-        yield arithmetic_idea("field_simp", 0.4, 0.04)
+def field_candidates(goal: GoalView) -> Iterator[Candidate]:
+    if goal.target.find("HDiv.hDiv", "Inv.inv"):
+        yield numeric("field_simp", 0.4, 0.04)
         for lemma in ("div_le_div_iff₀", "div_le_iff₀", "le_div_iff₀", "div_eq_iff", "eq_div_iff"):
-            yield arithmetic_idea(f"rw [{lemma} (by positivity)]", 0.2, 0.01, 0.5)
+            yield numeric(f"rw [{lemma} (by positivity)]", 0.2, 0.01, 0.5)
     for fact in goal.facts:
-        if (
-            fact.head == "Eq"
-            and "*" in fact.type.partition(" = 0")[0]
-            and fact.type.endswith(" = 0")
-        ):
-            yield arithmetic_idea(
-                f"simp only [mul_eq_zero, sub_eq_zero] at {fact.name}", 0.3, 0.01, 0.6
-            )
-        if re.search(r"/ [^\d]|⁻¹", fact.type):
-            yield arithmetic_idea(f"field_simp at {fact.name}", 0.3, 0.04, 0.5)
-    if goal.shape.head == "Eq":
-        yield arithmetic_idea("apply le_antisymm <;> nlinarith", 0.08, 0.2)
+        match fact.type:
+            case Term("Eq", [left, Term(value=0)]) if left.find("HMul.hMul"):
+                rules = "mul_eq_zero, sub_eq_zero"
+                yield numeric(f"simp only [{rules}] at {fact.name}", 0.3, 0.01, 0.6)
+        if fact.type.find("Inv.inv") or any(not d.literal for _, d in fact.type.pairs("HDiv.hDiv")):
+            yield numeric(f"field_simp at {fact.name}", 0.3, 0.04, 0.5)
+    if goal.target.head == "Eq":
+        yield numeric("apply le_antisymm <;> nlinarith", 0.08, 0.2)
         for fact in goal.facts:
             for factor in ("", "-", "2 * ") if fact.head == "Eq" else ():
-                yield arithmetic_idea(f"linear_combination {factor}{fact.name}", 0.02, 0.02)
-    if "Complex.I" in goal.text or goal.shape.carrier == "Complex":
-        yield arithmetic_idea("simp [Complex.ext_iff, pow_succ]", 0.3, 0.05)
-        yield arithmetic_idea("have := Complex.I_sq; grind", 0.3, 0.1)
+                yield numeric(f"linear_combination {factor}{fact.name}", 0.02, 0.02)
+    if goal.whole.find("Complex.I") or goal.shape.carrier == "Complex":
+        yield numeric("simp [Complex.ext_iff, pow_succ]", 0.3, 0.05)
+        yield numeric("have := Complex.I_sq; grind", 0.3, 0.1)

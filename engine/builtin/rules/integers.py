@@ -1,96 +1,97 @@
 """Steps for goals about ℕ and ℤ: bounded cases, residues, divisors and casts."""
 
-import re
 from collections.abc import Iterator
 
-from proofgrove.engine.builtin.agenda import Idea, arithmetic_idea
-from proofgrove.engine.builtin.goal import NUMERAL, Goal
+from proofgrove.engine.builtin.candidate import Candidate, numeric
+from proofgrove.engine.builtin.goal import GoalView, joined
+from proofgrove.engine.lean.terms import Term
 
 INTEGERS = ("Nat", "Int")
 _MOST_CASES = 1000
 _SETTLE = "first | omega | simp_all"
+CASTS = ("Nat.cast", "Int.cast", "Rat.cast", "Fin.val", "Subtype.val", "PNat.val", "NNReal.toReal")
 
 
-def integer_ideas(goal: Goal) -> Iterator[Idea]:
-    names = [v.name for v in goal.variables if v.head in INTEGERS]
-    numerals = sorted({int(n) for n in NUMERAL.findall(goal.text) if len(n) < 9})
-    moduli = dict.fromkeys(re.findall(r"% (\d\d?)\b|\b(\d\d?) ∣|MOD (\d\d?)\b", goal.text))
-    lemmas = "Nat.add_mod, Nat.mul_mod, Nat.pow_mod, Int.add_emod, Int.mul_emod, pow_succ"
+def _moduli(goal: GoalView) -> Iterator[int]:
+    for term in goal.whole.subterms:
+        match term:
+            case Term("HMod.hMod", [_, n]) | Term("Dvd.dvd" | "Nat.ModEq" | "Int.ModEq", [n, *_]):
+                if n.value is not None and n.value < 100:
+                    yield n.value
+
+
+def _cases(goal: GoalView, name: str) -> Iterator[Candidate]:
     first, second = goal.fresh_names("hb", "hr")
-    for name in names[:3]:
-        yield arithmetic_idea(f"interval_cases {name} <;> {_SETTLE}", 0.5, 0.15, 0.4)
-        for bound in sorted({min(n, _MOST_CASES) for n in (*numerals[-2:], 12) if n > 1}):
-            limit = f"have {first} : {name} ≤ {bound} := by first | omega | nlinarith"
-            cases = f"interval_cases {name} <;> {_SETTLE}"
-            yield arithmetic_idea(f"{limit}\n{cases}", 0.15, 0.2 + bound / 200, 0.3)
-        if any(re.search(rf"\b{re.escape(name)}\b.* = ", fact.type) for fact in goal.facts):
-            for bound in (12, 100):
-                split = f"rcases le_or_gt {name} {bound} with {first} | {first}"
-                cases = f"· interval_cases {name} <;> {_SETTLE}"
-                yield arithmetic_idea(f"{split}\n{cases}", 0.03, 0.2 + bound / 100, 0.3)
-        for modulus in (int("".join(groups)) for groups in moduli):
-            if 1 < modulus <= 16 and f"{name} % {modulus} =" not in goal.text:
-                split = " ∨ ".join(f"{name} % {modulus} = {r}" for r in range(modulus))
-                arms = " | ".join([second] * modulus)
-                residues = f"obtain {arms} : {split} := by omega"
-                yield arithmetic_idea(
-                    f"{residues}\nall_goals simp [{lemmas}, {second}]", 0.12, 0.2, 0.15
-                )
-    for fact in goal.facts:
-        if floor := re.fullmatch(r"\d+ [≤<] (\w+)|(\w+) [≥>] \d+", fact.type):
-            name = "".join(filter(None, floor.groups()))
-            tactic = f"induction {name}, {fact.name} using Nat.le_induction with"
-            yield arithmetic_idea(
-                f"{tactic}\n| base => ?_\n| succ {name} {fact.name} ih => ?_", 0.3, 0.01
-            )
-    if moduli:
-        yield arithmetic_idea("ring_nf; omega", 0.2, 0.05)
-        yield arithmetic_idea(
-            "simp only [Nat.ModEq, Int.ModEq, Nat.dvd_iff_mod_eq_zero] at *", 0.2, 0.01, 0.4
-        )
-    if "↑" in goal.text:
-        yield from (
-            arithmetic_idea(tactic, 0.2, 0.02, 0.3) for tactic in ("push_cast", "norm_cast at *")
-        )
-        yield from (arithmetic_idea(f"{cast}; linarith", 0.15, 0.05) for cast in ("qify", "rify"))
-        yield arithmetic_idea("zify at *", 0.1, 0.02, 0.4)
-    for pair in dict.fromkeys(re.findall(r"(\w+)\.(?:gcd|lcm) (\w+)", goal.text)):
-        if " * ".join(pair) not in goal.text:
-            yield arithmetic_idea(f"have := Nat.gcd_mul_lcm {' '.join(pair)}", 0.3, 0.005, 0.7)
-    for fact in goal.facts:
-        if divisor := re.fullmatch(r"(\w+) ∣ \d+", fact.type):
-            limit = f"have {first} := Nat.le_of_dvd (by norm_num) {fact.name}"
-            if f"{divisor[1]} ≤ " not in goal.text.partition("⊢")[0]:
-                yield arithmetic_idea(limit, 0.5, 0.01, 0.9)
-        elif (product := re.fullmatch(r"(\w+) \* \w+ = (\d+)", fact.type)) and "∣" not in goal.text:
-            claim = f"have {second} : {product[1]} ∣ {product[2]} := Dvd.intro _ {fact.name}"
-            yield arithmetic_idea(claim, 0.3, 0.005, 0.7)
-        elif residue := re.fullmatch(r"(\w+) % (\d+) = (\d+)", fact.type):
-            (name, base, rest), [k] = residue.groups(), goal.fresh_names("k")
-            claim = f"∃ {k}, {name} = {base} * {k} + {rest}"
-            step = f"obtain ⟨{k}, rfl⟩ : {claim} := ⟨{name} / {base}, by omega⟩"
-            yield arithmetic_idea(f"{step}\nclear {fact.name}", 0.4, 0.01, 0.8)
-    yield from _listed_sets(goal, numerals)
+    cases = f"interval_cases {name} <;> {_SETTLE}"
+    yield numeric(cases, 0.5, 0.15, 0.4)
+    largest = [n for n in goal.whole.numerals if n < 10**8][-2:]
+    for bound in sorted({min(n, _MOST_CASES) for n in (*largest, 12) if n > 1}):
+        limit = f"have {first} : {name} ≤ {bound} := by first | omega | nlinarith"
+        yield numeric(f"{limit}\n{cases}", 0.15, 0.2 + bound / 200, 0.3)
+    sides = joined(left for fact in goal.facts for left, _ in fact.type.pairs("Eq"))
+    for bound in (12, 100) if any(term.name == name for term in sides.subterms) else ():
+        split = f"rcases le_or_gt {name} {bound} with {first} | {first}"
+        yield numeric(f"{split}\n· {cases}", 0.03, 0.2 + bound / 100, 0.3)
+    remainders = joined(left for left, _ in goal.whole.pairs("Eq") if left.head == "HMod.hMod")
+    known = [modulus.value for n, modulus in remainders.pairs("HMod.hMod") if n.name == name]
+    lemmas = "Nat.add_mod, Nat.mul_mod, Nat.pow_mod, Int.add_emod, Int.mul_emod, pow_succ"
+    for modulus in dict.fromkeys(_moduli(goal)):
+        if 1 < modulus <= 16 and modulus not in known:
+            split = " ∨ ".join(f"{name} % {modulus} = {r}" for r in range(modulus))
+            residues = f"obtain {' | '.join([second] * modulus)} : {split} := by omega"
+            yield numeric(f"{residues}\nall_goals simp [{lemmas}, {second}]", 0.12, 0.2, 0.15)
 
 
-def _listed_sets(goal: Goal, numerals: list[int]) -> Iterator[Idea]:
+def _from_fact(goal: GoalView, name: str, fact: Term) -> Iterator[Candidate]:
+    first, second, k = goal.fresh_names("hb", "hr", "k")
+    match fact:
+        case Term("LE.le" | "LT.lt", [low, n]) | Term("GE.ge" | "GT.gt", [n, low]):
+            if n.name and low.value is not None:
+                tactic = f"induction {n}, {name} using Nat.le_induction with"
+                yield numeric(f"{tactic}\n| base => ?_\n| succ {n} {name} ih => ?_", 0.3, 0.01)
+        case Term("Dvd.dvd", [n, Term(value=int())]) if n.name:
+            if not any(n is low for h in goal.facts for low, _ in h.type.pairs("LE.le")):
+                yield numeric(f"have {first} := Nat.le_of_dvd (by norm_num) {name}", 0.5, 0.01, 0.9)
+        case Term("Eq", [Term("HMul.hMul", [n, Term(arguments=())]), Term(value=int(product))]):
+            if n.name and not goal.whole.find("Dvd.dvd"):
+                claim = f"have {second} : {n} ∣ {product} := Dvd.intro _ {name}"
+                yield numeric(claim, 0.3, 0.005, 0.7)
+        case Term("Eq", [Term("HMod.hMod", [n, Term(value=int(base))]), Term(value=int(rest))]):
+            claim = f"obtain ⟨{k}, rfl⟩ : ∃ {k}, {n} = {base} * {k} + {rest}"
+            if n.name:
+                yield numeric(f"{claim} := ⟨{n} / {base}, by omega⟩\nclear {name}", 0.4, 0.01, 0.8)
+        case Term("∀", [kind, Term("Iff", [Term("Membership.mem", [members, n]), condition])]):
+            if kind.head in INTEGERS and members.name and n.name and not n.is_closed:
+                yield from _listed_set(goal, name, members, n, condition)
+
+
+def _listed_set(goal: GoalView, fact: str, s: Term, n: Term, test: Term) -> Iterator[Candidate]:
     """Writes out a finite set of numbers that a hypothesis describes by its members."""
-    largest = max(numerals, default=0)
+    largest = max((n for n in goal.whole.numerals if n < 10**8), default=0)
+    rules = f"{fact}, Finset.mem_filter, Finset.mem_range, Finset.mem_Icc, iff_and_self"
+    for size in sorted({largest + 1, min(2 * largest**2 + 4, _MOST_CASES)}):
+        span = f"range {size}" if n.type and n.type.head == "Nat" else f"Icc (-{size}) {size}"
+        claim = f"{s} = (Finset.{span}).filter fun {n} : {n.type} => {test:bare}"
+        proof = f"ext {n}\n  simp only [{rules}]\n  grind [Nat.le_of_dvd]"
+        yield numeric(f"obtain rfl : {claim} := by\n  {proof}", 0.4, 0.1, 0.9)
+        rest = f"refine Finset.ext fun {n} => ?_\nsimp only [{rules}]"
+        yield numeric(f"suffices {claim} by\n  subst this; decide +kernel\n{rest}", 0.2, 0.2, 0.8)
+
+
+def integer_candidates(goal: GoalView) -> Iterator[Candidate]:
+    for name in [v.name for v in goal.variables if v.head in INTEGERS][:3]:
+        yield from _cases(goal, name)
+    if list(_moduli(goal)):
+        yield numeric("ring_nf; omega", 0.2, 0.05)
+        rules = "Nat.ModEq, Int.ModEq, Nat.dvd_iff_mod_eq_zero"
+        yield numeric(f"simp only [{rules}] at *", 0.2, 0.01, 0.4)
+    if goal.whole.find(*CASTS):
+        yield from (numeric(tactic, 0.2, 0.02, 0.3) for tactic in ("push_cast", "norm_cast at *"))
+        yield from (numeric(f"{cast}; linarith", 0.15, 0.05) for cast in ("qify", "rify"))
+        yield numeric("zify at *", 0.1, 0.02, 0.4)
+    for a, b in dict.fromkeys(goal.whole.pairs("Nat.gcd", "Nat.lcm")):
+        is_plain = all(n.is_closed and not n.arguments for n in (a, b))
+        if is_plain and (a, b) not in goal.whole.pairs("HMul.hMul"):
+            yield numeric(f"have := Nat.gcd_mul_lcm {a} {b}", 0.3, 0.005, 0.7)
     for fact in goal.facts:
-        if members := re.fullmatch(r"∀ \((\w+) : ([ℕℤ])\), \1 ∈ (\w+) ↔ (.+)", fact.type):
-            name, kind, collection, condition = members.groups()
-            for size in sorted({largest + 1, min(2 * largest**2 + 4, _MOST_CASES)}):
-                span = f"range {size}" if kind == "ℕ" else f"Icc (-{size}) {size}"
-                listed = f"(Finset.{span}).filter fun {name} : {kind} => {condition}"
-                rules = f"{fact.name}, Finset.mem_filter, Finset.mem_range, Finset.mem_Icc"
-                claim = f"obtain rfl : {collection} = {listed} := by"
-                start = f"ext {name}\n  simp only [{rules}, iff_and_self]"
-                yield arithmetic_idea(f"{claim}\n  {start}\n  grind [Nat.le_of_dvd]", 0.4, 0.1, 0.9)
-                start = f"refine Finset.ext fun {name} => ?_\n  simp only [{rules}, iff_and_self]"
-                yield arithmetic_idea(
-                    f"suffices {collection} = {listed} by\n  subst this; decide +kernel\n"
-                    + start.replace("\n  ", "\n"),
-                    0.2,
-                    0.2,
-                    0.8,
-                )
+        yield from _from_fact(goal, fact.name, fact.type)

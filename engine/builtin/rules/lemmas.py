@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from proofgrove.engine.builtin.agenda import Idea
-from proofgrove.engine.builtin.goal import Goal
-from proofgrove.engine.builtin.rules.precedents import Lessons
+from proofgrove.engine.builtin.candidate import Candidate
+from proofgrove.engine.builtin.goal import GoalView
+from proofgrove.engine.builtin.rules.precedents import Usage
 from proofgrove.engine.lean.results import Premise
 
 _STEPS = 40
@@ -16,82 +16,88 @@ def _listed(names: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(names))
 
 
-def borrowed_steps(lessons: Lessons) -> Iterator[Idea]:
-    for step, votes in lessons.steps.best(_STEPS):
+def precedent_steps(usage: Usage) -> Iterator[Candidate]:
+    for step, score in usage.steps.best(_STEPS):
         cost = 0.1 if step.startswith(("grind", "aesop")) else 0.02 if "simp" in step else 0.005
-        yield Idea(
-            step, "precedent step", min(0.3 * votes, 0.4), cost, min(0.15 + 0.5 * votes, 0.6)
+        yield Candidate(
+            step, "precedent step", min(0.3 * score, 0.4), cost, min(0.15 + 0.5 * score, 0.6)
         )
-    for name, votes in lessons.lemmas.best(_STEPS // 3):
-        if (directed := lessons.as_used(name)) != name:
-            yield Idea(f"simp [{directed}]", "precedent lemmas", min(0.3 * votes, 0.3), 0.02)
+    for name, score in usage.lemmas.best(_STEPS // 3):
+        if (directed := usage.as_used(name)) != name:
+            yield Candidate(f"simp [{directed}]", "precedent lemmas", min(0.3 * score, 0.3), 0.02)
     for count in (3, 8, 20):
-        used = [*lessons.definitions.best(count // 2), *lessons.lemmas.best(count)]
+        used = [*usage.definitions.best(count // 2), *usage.lemmas.best(count)]
         if names := _listed(name for name, _ in used):
-            directed = _listed(lessons.as_used(name) for name, _ in used)
-            yield Idea(f"simp [{directed}]", "precedent lemmas", 0.06, 0.04, 0.1)
-            yield Idea(f"grind [{names}]", "precedent lemmas", 0.04, 0.15)
+            directed = _listed(usage.as_used(name) for name, _ in used)
+            yield Candidate(f"simp [{directed}]", "precedent lemmas", 0.06, 0.04, 0.1)
+            yield Candidate(f"grind [{names}]", "precedent lemmas", 0.04, 0.15)
 
 
-def _single_uses(premise: Premise, share: float) -> Iterator[Idea]:
+def _single_uses(premise: Premise, share: float) -> Iterator[Candidate]:
     name, uses = premise.name, premise.uses
     if "apply" in uses:
-        yield Idea(f"apply {name}", "lemma", min(share, 0.6), 0.004)
+        yield Candidate(f"apply {name}", "lemma", min(share, 0.6), 0.004)
     if "rw" in uses:
-        yield Idea(f"rw [{name}]", "lemma", min(0.7 * share, 0.5), 0.004)
+        yield Candidate(f"rw [{name}]", "lemma", min(0.7 * share, 0.5), 0.004)
     if "←" in uses:
-        yield Idea(f"rw [← {name}]", "lemma", min(0.4 * share, 0.4), 0.004)
-        yield Idea(f"simp [← {name}]", "lemma", 0.1 * share, 0.02)
+        yield Candidate(f"rw [← {name}]", "lemma", min(0.4 * share, 0.4), 0.004)
+        yield Candidate(f"simp [← {name}]", "lemma", 0.1 * share, 0.02)
     if uses & {"rw", "simp"}:
-        yield Idea(f"simp [{name}]", "lemma", 0.3 * share, 0.02)
+        yield Candidate(f"simp [{name}]", "lemma", 0.3 * share, 0.02)
 
 
-def _general_uses(premise: Premise, share: float, goal: Goal) -> Iterator[Idea]:
+def _general_uses(premise: Premise, share: float, goal: GoalView) -> Iterator[Candidate]:
     """For a lemma that is close to the goal, whether or not it fits as the goal stands."""
     name = premise.name
-    yield Idea(f"apply {name}", "near lemma", 0.2 * share, 0.005, 0.5 * share)
-    yield Idea(f"simp_all [{name}]", "near lemma", 0.12 * share, 0.03)
-    yield Idea(f"simpa using {name} ..", "near lemma", 0.1 * share, 0.02)
-    yield Idea(f"grind [{name}]", "near lemma", 0.25 * share, 0.12)
-    if goal.shape.head in _TRANSITIVE:
-        for chain in (f"({name} ..).trans ?_", f"{_TRANSITIVE[goal.shape.head]} ?_ ({name} ..)"):
-            yield Idea(f"refine {chain}", "near lemma", 0.08 * share, 0.005, 0.3 * share)
+    yield Candidate(f"apply {name}", "near lemma", 0.2 * share, 0.005, 0.5 * share)
+    yield Candidate(f"simp_all [{name}]", "near lemma", 0.12 * share, 0.03)
+    yield Candidate(f"simpa using {name} ..", "near lemma", 0.1 * share, 0.02)
+    yield Candidate(f"grind [{name}]", "near lemma", 0.25 * share, 0.12)
+    if goal.target.head in _TRANSITIVE:
+        for chain in (f"({name} ..).trans ?_", f"{_TRANSITIVE[goal.target.head]} ?_ ({name} ..)"):
+            yield Candidate(f"refine {chain}", "near lemma", 0.08 * share, 0.005, 0.3 * share)
     for fact in goal.facts[-3:]:
         if premise.is_equation:
             for step, cost in (
                 (f"rw [{name} {fact.name}]", 0.004),
                 (f"simp [{name} _ {fact.name}]", 0.01),
             ):
-                yield Idea(step, "near lemma", 0.06 * share, cost, 0.5 * share)
-        yield Idea(f"have := {name} {fact.name}", "near lemma", 0.08 * share, 0.004, 0.4 * share)
+                yield Candidate(step, "near lemma", 0.06 * share, cost, 0.5 * share)
+        yield Candidate(
+            f"have := {name} {fact.name}", "near lemma", 0.08 * share, 0.004, 0.4 * share
+        )
         if premise.is_equation:
-            yield Idea(
+            yield Candidate(
                 f"rw [{name}] at {fact.name}", "near lemma", 0.08 * share, 0.004, 0.3 * share
             )
 
 
-def lemma_ideas(goal: Goal, premises: Sequence[Premise], lessons: Lessons) -> Iterator[Idea]:
-    def merit(premise: Premise) -> float:
+def lemma_candidates(
+    goal: GoalView, premises: Sequence[Premise], usage: Usage
+) -> Iterator[Candidate]:
+    def relevance(premise: Premise) -> float:
         ranked = 0.0 if premise.rank is None else 1 / (2 + premise.rank) ** 0.6
-        votes = lessons.lemmas[premise.name] or lessons.lemmas[premise.full_name]
-        return min(ranked + votes, 1.2)
+        score = usage.lemmas[premise.name] or usage.lemmas[premise.full_name]
+        return min(ranked + score, 1.2)
 
-    ordered = sorted(premises, key=merit, reverse=True)
+    ordered = sorted(premises, key=relevance, reverse=True)
     fitting = [premise for premise in ordered if premise.uses][:_FITTING]
     for position, premise in enumerate(fitting):
-        yield from _single_uses(premise, 0.5 * merit(premise) + 0.3 / (1 + position))
+        yield from _single_uses(premise, 0.5 * relevance(premise) + 0.3 / (1 + position))
     for premise in ordered[:16]:
-        yield from _general_uses(premise, merit(premise), goal)
+        yield from _general_uses(premise, relevance(premise), goal)
     own = [definition.name for definition in goal.shape.definitions if definition.is_local]
     rewriting = [premise.name for premise in fitting if premise.uses & {"rw", "simp"}]
     for count in (2, 4, 8, 16):
         if rewriting:
-            yield Idea(f"simp [{_listed(rewriting[:count])}]", "lemmas", 0.06, 0.03, 0.1)
+            yield Candidate(f"simp [{_listed(rewriting[:count])}]", "lemmas", 0.06, 0.03, 0.1)
         if names := _listed(premise.name for premise in ordered[:count]):
-            yield Idea(f"simp_all [{_listed([*own, names])}]", "lemmas", 0.05, 0.05, 0.05)
-            yield Idea(f"grind [{_listed([*own, names])}]", "lemmas", 0.1, 0.15)
-            yield Idea(f"solve_by_elim [{names}]", "lemmas", 0.03, 0.05)
+            yield Candidate(f"simp_all [{_listed([*own, names])}]", "lemmas", 0.05, 0.05, 0.05)
+            yield Candidate(f"grind [{_listed([*own, names])}]", "lemmas", 0.1, 0.15)
+            yield Candidate(f"solve_by_elim [{names}]", "lemmas", 0.03, 0.05)
     if names := _listed(f"safe apply {p.name}" for p in fitting[:6] if "apply" in p.uses):
-        yield Idea(f"aesop (add {names.replace('safe', 'unsafe 50%')})", "lemmas", 0.02, 0.3)
+        yield Candidate(f"aesop (add {names.replace('safe', 'unsafe 50%')})", "lemmas", 0.02, 0.3)
     if rewriting:
-        yield Idea(f"aesop (add simp [{_listed([*own, *rewriting[:4]])}])", "lemmas", 0.04, 0.3)
+        yield Candidate(
+            f"aesop (add simp [{_listed([*own, *rewriting[:4]])}])", "lemmas", 0.04, 0.3
+        )

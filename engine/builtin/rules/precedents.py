@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from proofgrove.engine.builtin.agenda import Idea
+from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.rules.analogy import TOKEN, Analogy, words_of
 from proofgrove.engine.lean.protocol import NameKind
 from proofgrove.engine.source.names import DOTTED_NAME
@@ -41,7 +41,7 @@ def most_like(
     own: Command, above: Sequence[Command], imported: Sequence[Command], count: int
 ) -> list[Precedent]:
     """By the cosine of their rare features, and by nearness."""
-    local = [c for c in reversed(above) if c.is_theorem][:_CONSIDERED]
+    local = above[::-1][:_CONSIDERED]
     features = {command: _features(command) for command in (own, *local, *imported)}
     users = Counter(feature for found in features.values() for feature in found)
     weights = {feature: math.log(1 + len(features) / n) ** 2 for feature, n in users.items()}
@@ -61,7 +61,7 @@ def most_like(
 
 
 def names_in(precedents: Iterable[Precedent]) -> list[str]:
-    """Every name whose meaning `Lessons.draw` needs to know."""
+    """Every name whose meaning `Usage.record` needs to know."""
     names: dict[str, None] = {}
     for precedent in precedents:
         for name in dict.fromkeys(DOTTED_NAME.findall(precedent.analogy.old.script)):
@@ -86,7 +86,7 @@ def steps_of(script: str) -> Iterator[str]:
                 yield inner[1]
 
 
-class Votes(dict[str, float]):
+class Scores(dict[str, float]):
     """How much speaks for each entry, where 1 is one close precedent."""
 
     def __missing__(self, _: str) -> float:
@@ -97,17 +97,21 @@ class Votes(dict[str, float]):
 
 
 @dataclass
-class Lessons:
-    steps: Votes = field(default_factory=Votes)
-    lemmas: Votes = field(default_factory=Votes)
-    definitions: Votes = field(default_factory=Votes)
-    _backward: Votes = field(default_factory=Votes)
+class Usage:
+    """The steps, lemmas and definitions that the precedents use."""
+
+    steps: Scores = field(default_factory=Scores)
+    lemmas: Scores = field(default_factory=Scores)
+    definitions: Scores = field(default_factory=Scores)
+    _backward: Scores = field(default_factory=Scores)
 
     def as_used(self, name: str) -> str:
         """The lemma in the direction in which the precedents rewrite with it."""
         return f"← {name}" if self._backward[name] > 0 else name
 
-    def draw(self, precedents: Sequence[Precedent], kinds: Mapping[str, NameKind]) -> list[Idea]:
+    def record(
+        self, precedents: Sequence[Precedent], kinds: Mapping[str, NameKind]
+    ) -> list[Candidate]:
         """Counts what the precedents use, and returns their proofs reworded for the hole."""
         proofs = []
         for rank, precedent in enumerate(precedents):
@@ -120,7 +124,7 @@ class Lessons:
                 share = weight * (1.0 if position == 0 else 0.5)
                 cost = 0.02 + 0.01 * script.count("\n") + 0.1 * ("grind" in script)
                 chance = min(0.6 * share, 0.6)
-                proofs.append(Idea(script, "precedent", chance, cost, is_draft=True))
+                proofs.append(Candidate(script, "precedent", chance, cost, is_draft=True))
                 for step in dict.fromkeys(steps_of(script)):
                     self.steps[step] += share
                 for name in dict.fromkeys(DOTTED_NAME.findall(script)):

@@ -1,55 +1,58 @@
 """Steps for goals with roots, logarithms, real powers, floors and absolute values."""
 
 import math
-import re
 from collections.abc import Iterator
 
-from proofgrove.engine.builtin.agenda import Idea, arithmetic_idea
-from proofgrove.engine.builtin.goal import Goal
+from proofgrove.engine.builtin.candidate import Candidate, numeric
+from proofgrove.engine.builtin.goal import GoalView
+from proofgrove.engine.builtin.rules.integers import CASTS
+from proofgrove.engine.lean.terms import Term
 
-_RADICAND = re.compile(r"√(\w+|\((?:[^()]|\([^()]*\))*\))")
 _LARGEST = 10**6
 _LOG_RULES = "Real.logb, Real.log_mul, Real.log_div, Real.log_pow, Real.log_rpow, Real.log_sqrt"
 
 
-def _small(numerals: list[str]) -> list[int]:
-    return [int(text) for text in dict.fromkeys(numerals) if len(text) < len(str(_LARGEST))]
+def _operands(goal: GoalView, head: str) -> dict[Term, Term]:
+    """Each use of the function outside a binder, with its argument."""
+    return {t: t.arguments[0] for t in goal.whole.find(head) if t.is_closed and t.arguments}
 
 
-def _absolute_values(goal: Goal) -> Iterator[Idea]:
-    if "|" in goal.target:
+def _absolute_values(goal: GoalView) -> Iterator[Candidate]:
+    if goal.target.find("abs"):
         for lemma in ("abs_le", "abs_lt", "abs_sub_lt_iff", "abs_eq_self"):
-            yield arithmetic_idea(f"rw [{lemma}]", 0.3, 0.005)
-    for term in dict.fromkeys(re.findall(r"\|([^|\n]+)\|", goal.text)):
-        [name] = goal.fresh_names("habs")
-        if f"|{term}| = {term} ∧" not in goal.text and f"|{term}| = -" not in goal.text:
-            yield arithmetic_idea(f"rcases abs_cases ({term}) with {name} | {name}", 0.2, 0.01, 0.5)
+            yield numeric(f"rw [{lemma}]", 0.3, 0.005)
+    [name] = goal.fresh_names("habs")
+    for whole, term in _operands(goal, "abs").items():
+        values = (right for left, right in goal.whole.pairs("Eq") if left is whole)
+        if not any(value is term or value.head == "Neg.neg" for value in values):
+            yield numeric(f"rcases abs_cases {term} with {name} | {name}", 0.2, 0.01, 0.5)
 
 
-def _roots(goal: Goal) -> Iterator[Idea]:
+def _roots(goal: GoalView) -> Iterator[Candidate]:
     [name] = goal.fresh_names("hsq")
-    for term in list(dict.fromkeys(_RADICAND.findall(goal.text)))[:3]:
-        if f"√{term} ^ 2 =" not in goal.text:
-            sign = f"show (0 : ℝ) ≤ {term} by first | positivity | linarith | nlinarith"
+    radicands = _operands(goal, "Real.sqrt")
+    powers = [left.arguments for left, _ in goal.whole.pairs("Eq") if left.head == "HPow.hPow"]
+    for whole, term in list(radicands.items())[:3]:
+        if not any(whole in power and power[-1].value == 2 for power in powers):
+            sign = f"show (0 : ℝ) ≤ {term:operand} by first | positivity | linarith | nlinarith"
             claim = f"have {name} := Real.sq_sqrt ({sign})"
-            yield arithmetic_idea(f"{claim}\nhave := Real.sqrt_nonneg {term}", 0.4, 0.03, 0.7)
-    for number in _small(re.findall(r"√(\d+)", goal.text)):
+            yield numeric(f"{claim}\nhave := Real.sqrt_nonneg {term}", 0.4, 0.03, 0.7)
+    for number in (n.value for n in radicands.values() if n.value and n.value < _LARGEST):
         root = next((r for r in range(math.isqrt(number), 1, -1) if number % (r * r) == 0), 0)
         if root:
             split = f"show ({number} : ℝ) = {root} ^ 2 * {number // root**2} by norm_num"
             value = f"√{number} = {root} * √{number // root**2}"
             proof = f"rw [{split}, Real.sqrt_mul (by norm_num), Real.sqrt_sq (by norm_num)]"
-            yield arithmetic_idea(
+            yield numeric(
                 f"have {name} : {value} := by\n  {proof}\nrw [{name}] at *", 0.6, 0.03, 0.9
             )
-    if goal.shape.head == "Eq" and "√" in goal.target:
-        yield arithmetic_idea(
-            "rw [Real.sqrt_eq_iff_eq_sq (by positivity) (by positivity)]", 0.5, 0.02, 0.8
-        )
-        yield arithmetic_idea("rw [← sq_eq_sq₀ (by positivity) (by positivity)]", 0.3, 0.02, 0.5)
-    if "√" in goal.text:
+    if goal.target.head == "Eq" and goal.target.find("Real.sqrt"):
+        signs = "(by positivity) (by positivity)"
+        yield numeric(f"rw [Real.sqrt_eq_iff_eq_sq {signs}]", 0.5, 0.02, 0.8)
+        yield numeric(f"rw [← sq_eq_sq₀ {signs}]", 0.3, 0.02, 0.5)
+    if goal.whole.find("Real.sqrt"):
         rules = "Real.sqrt_lt', Real.lt_sqrt, Real.sqrt_le_left, Real.le_sqrt, Real.sqrt_eq_cases"
-        yield arithmetic_idea(f"norm_num [{rules}] at *", 0.2, 0.06, 0.5)
+        yield numeric(f"norm_num [{rules}] at *", 0.2, 0.06, 0.5)
 
 
 def _as_power(number: int) -> tuple[int, int] | None:
@@ -59,47 +62,50 @@ def _as_power(number: int) -> tuple[int, int] | None:
     return None
 
 
-def _logarithms(goal: Goal) -> Iterator[Idea]:
-    has_real_power = re.search(r"\^ (?:[^\d↑]|\d+⁻¹)", goal.text)
-    if "log" in goal.text:
-        yield arithmetic_idea(
-            f"simp (disch := positivity) only [{_LOG_RULES}] at *", 0.6, 0.03, 0.8
-        )
+def _logarithms(goal: GoalView) -> Iterator[Candidate]:
+    exponents = (exponent for _, exponent in goal.whole.pairs("HPow.hPow"))
+    has_real_power = any(not n.literal and n.head not in CASTS for n in exponents)
+    if goal.whole.find("Real.log", "Real.logb"):
+        yield numeric(f"simp (disch := positivity) only [{_LOG_RULES}] at *", 0.6, 0.03, 0.8)
     elif has_real_power:
         for fact in goal.facts:
-            if fact.head == "Eq" and "^" in fact.type:
-                yield arithmetic_idea(
+            if fact.head == "Eq" and fact.type.find("HPow.hPow"):
+                yield numeric(
                     f"replace {fact.name} := congrArg Real.log {fact.name}", 0.2, 0.01, 0.5
                 )
-    for number in _small(re.findall(r"\blog (\d+)", goal.text)):
-        [name] = goal.fresh_names("hlog")
+    [name] = goal.fresh_names("hlog")
+    positive = [high for low, high in goal.whole.pairs("LT.lt") if low.value == 0]
+    for whole, term in _operands(goal, "Real.log").items():
+        if not (number := term.value) or number >= _LARGEST:
+            continue
         if power := _as_power(number):
             value = f"Real.log {number} = {power[1]} * Real.log {power[0]}"
             claim = f"have {name} : {value} := by rw [← Real.log_rpow] <;> norm_num"
-            yield arithmetic_idea(f"{claim}\nrw [{name}] at *", 0.7, 0.03, 0.95)
-        elif number > 1 and f"0 < Real.log {number}" not in goal.text:
+            yield numeric(f"{claim}\nrw [{name}] at *", 0.7, 0.03, 0.95)
+        elif number > 1 and whole not in positive:
             claim = f"have {name} : 0 < Real.log {number} := Real.log_pos (by norm_num)"
-            yield arithmetic_idea(claim, 0.4, 0.02, 0.8)
+            yield numeric(claim, 0.4, 0.02, 0.8)
     if has_real_power:
         rules = "← Real.rpow_natCast, ← Real.rpow_mul, ← Real.rpow_add, Real.sqrt_eq_rpow"
-        yield arithmetic_idea(f"simp (disch := positivity) only [{rules}] at *", 0.15, 0.03, 0.4)
+        yield numeric(f"simp (disch := positivity) only [{rules}] at *", 0.15, 0.03, 0.4)
 
 
-def _roundings(goal: Goal) -> Iterator[Idea]:
-    if re.search("[⌊⌈]", goal.target):
-        yield arithmetic_idea("rw [Int.floor_eq_iff]", 0.5, 0.005, 0.8)
-        yield arithmetic_idea("rw [Int.ceil_eq_iff]", 0.5, 0.005, 0.8)
+def _roundings(goal: GoalView) -> Iterator[Candidate]:
+    roundings = ("Int.floor", "Int.ceil", "Nat.floor", "Nat.ceil")
+    if goal.target.find(*roundings):
+        yield from (numeric(f"rw [Int.{way}_eq_iff]", 0.5, 0.005, 0.8) for way in ("floor", "ceil"))
     [name] = goal.fresh_names("hround")
-    for term, bracket, digits in re.findall(r"(([⌊⌈])√(\d{1,9})[⌋⌉])", goal.text):
-        root = math.isqrt(int(digits))
-        value = root + (bracket == "⌈" and root * root < int(digits))
-        rules = "Int.floor_eq_iff, Int.ceil_eq_iff, Real.lt_sqrt, Real.le_sqrt, Real.sqrt_lt'"
-        proof = f"norm_num [{rules}, Real.sqrt_le_left]"
-        yield arithmetic_idea(
-            f"have {name} : {term} = {value} := by {proof}\nrw [{name}] at *", 0.6, 0.05
-        )
+    rules = "Int.floor_eq_iff, Int.ceil_eq_iff, Real.lt_sqrt, Real.le_sqrt, Real.sqrt_lt'"
+    for term in goal.whole.find(*roundings):
+        match term.arguments:
+            case [Term("Real.sqrt", [Term(value=int(number))])]:
+                root = math.isqrt(number)
+                value = root + (term.head.endswith("ceil") and root * root < number)
+                claim = f"have {name} : {term:operand} = {value}"
+                proof = f"norm_num [{rules}, Real.sqrt_le_left]"
+                yield numeric(f"{claim} := by {proof}\nrw [{name}] at *", 0.6, 0.05)
 
 
-def real_function_ideas(goal: Goal) -> Iterator[Idea]:
+def real_function_candidates(goal: GoalView) -> Iterator[Candidate]:
     for rule in (_absolute_values, _roots, _logarithms, _roundings):
         yield from rule(goal)

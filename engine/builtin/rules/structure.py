@@ -1,13 +1,12 @@
 """Steps that follow from the form of the target and of the hypotheses."""
 
 import itertools
-import re
 from collections.abc import Callable, Iterator
 
-from proofgrove.engine.builtin.agenda import Idea
-from proofgrove.engine.builtin.goal import Goal
-from proofgrove.engine.lean.protocol import Binder, Constructor, Hypothesis
-from proofgrove.engine.source.names import WORD
+from proofgrove.engine.builtin.candidate import Candidate
+from proofgrove.engine.builtin.goal import GoalView
+from proofgrove.engine.lean.shape import Binder, Constructor, Hypothesis
+from proofgrove.engine.lean.terms import Term
 
 _LETTERS = {"Nat": "n", "Int": "z", "List": "l", "Fin": "i", "Bool": "b", "Prop": "p"}
 _STEP = 0.005
@@ -20,15 +19,15 @@ def _wish(binder: Binder) -> str:
     return binder.name or ("h" if binder.is_proof else _LETTERS.get(binder.head, "x"))
 
 
-def _step(text: str, source: str, chance: float) -> Idea:
-    return Idea(text, source, chance, _STEP)
+def _step(text: str, source: str, chance: float) -> Candidate:
+    return Candidate(text, source, chance, _STEP)
 
 
-def _from_target(goal: Goal) -> Iterator[Idea]:
+def _from_target(goal: GoalView) -> Iterator[Candidate]:
     shape = goal.shape
     hypothesis, point = goal.fresh_names("h", "x")
     # Looking through a definition loses the lemmas about it.
-    plainly = 1.0 if shape.core == shape.head else 0.6
+    plainly = 1.0 if shape.core == goal.target.head else 0.6
     if shape.binders:
         names = goal.fresh_names(*map(_wish, shape.binders))
         yield _step(f"intro {' '.join(names)}", "intro", 0.95 * plainly)
@@ -42,12 +41,12 @@ def _from_target(goal: Goal) -> Iterator[Idea]:
         yield from (_step(side, "split", 0.25) for side in ("left", "right"))
     elif shape.core == "Exists":
         for term, chance in _witnesses(goal):
-            yield Idea(
+            yield Candidate(
                 f"refine ⟨{term}, ?_⟩", "witness", chance, _STEP, min(3 * chance, 0.5) * plainly
             )
         yield from (_step(f"exact ⟨_, {proof}⟩", "witness", 0.1) for proof in ("rfl", "‹_›"))
         yield _step("apply Exists.intro", "witness", 0.1)
-    elif shape.head == "Eq":
+    elif goal.target.head == "Eq":
         yield _step(f"funext {point}", "ext", 0.5)
         yield _step("ext", "ext", 0.5)
         yield _step("ext1", "ext", 0.15)
@@ -59,14 +58,15 @@ def _from_target(goal: Goal) -> Iterator[Idea]:
         yield _step("constructor", "split", 0.3)
     if shape.branches:
         yield _step("split", "split", 0.6)
-    for condition in shape.conditions[:3]:
-        text = f"by_cases {hypothesis} : {condition} <;> simp [{hypothesis}]"
-        yield Idea(text, "split", 0.3, 0.03)
-    if not shape.binders and shape.head != "False":
+    conditions = (part for term in goal.target.find("ite", "dite") for part in term.arguments[:1])
+    for condition in [condition for condition in conditions if condition.is_closed][:3]:
+        text = f"by_cases {hypothesis} : {condition:bare} <;> simp [{hypothesis}]"
+        yield Candidate(text, "split", 0.3, 0.03)
+    if not shape.binders and goal.target.head != "False":
         yield _step(f"by_contra {hypothesis}", "contradiction", 0.05)
 
 
-def _witnesses(goal: Goal) -> Iterator[tuple[str, float]]:
+def _witnesses(goal: GoalView) -> Iterator[tuple[str, float]]:
     variables = [v for v in goal.variables if v.head == goal.shape.carrier]
     names = [variable.name for variable in variables][-4:]
     yield from ((name, 0.2) for name in names)
@@ -77,13 +77,11 @@ def _witnesses(goal: Goal) -> Iterator[tuple[str, float]]:
             yield from ((f"{first} {operator} {second}", 0.08) for operator in "+*-")
 
 
-def _conjuncts(proposition: str) -> int:
-    while (flat := re.sub(r"\([^()]*\)", "", proposition)) != proposition:
-        proposition = flat
-    return re.split("[∀∃]|if |fun ", proposition)[0].count(" ∧ ") + 1
+def _conjuncts(fact: Term) -> int:
+    return 1 + _conjuncts(fact.arguments[1]) if fact.head == "And" and fact.arguments else 1
 
 
-def _from_conjunctions(goal: Goal) -> Iterator[Idea]:
+def _from_conjunctions(goal: GoalView) -> Iterator[Candidate]:
     """Nothing is lost by taking them all apart at once."""
     counts = {fact.name: _conjuncts(fact.type) for fact in goal.facts if fact.head == "And"}
     names = iter(goal.fresh_names(*(name for name, n in counts.items() for _ in range(n))))
@@ -95,7 +93,7 @@ def _from_conjunctions(goal: Goal) -> Iterator[Idea]:
         yield _step("; ".join(steps), "cases", 1.0)
 
 
-def _from_facts(goal: Goal) -> Iterator[Idea]:
+def _from_facts(goal: GoalView) -> Iterator[Candidate]:
     first, second, point = goal.fresh_names("h₁", "h₂", "k")
     for fact in goal.facts:
         name, plainly = fact.name, 1.0 if fact.core == fact.head else 0.7
@@ -119,12 +117,12 @@ def _from_facts(goal: Goal) -> Iterator[Idea]:
         if fact.core == "∀":
             yield _step(f"apply {name}", "apply", 0.5)
             for variable in [v for v in goal.variables if v.in_target][-2:]:
-                yield Idea(f"have := {name} {variable.name}", "apply", 0.05, _STEP, 0.15)
-        yield Idea(f"simpa using {name}", "apply", 0.05, 0.02)
-        yield Idea(f"simp [{name}]", "rewrite", 0.06, 0.02, 0.15)
+                yield Candidate(f"have := {name} {variable.name}", "apply", 0.05, _STEP, 0.15)
+        yield Candidate(f"simpa using {name}", "apply", 0.05, 0.02)
+        yield Candidate(f"simp [{name}]", "rewrite", 0.06, 0.02, 0.15)
 
 
-def _arm(goal: Goal, subject: Hypothesis, made: Constructor, with_hypotheses: bool) -> str:
+def _arm(goal: GoalView, subject: Hypothesis, made: Constructor, with_hypotheses: bool) -> str:
     recursive = [field for field in made.fields if field.is_recursive]
     wishes = [_wish(field) for field in made.fields] + ["ih"] * len(recursive) * with_hypotheses
     names = goal.fresh_names(*wishes)
@@ -133,15 +131,15 @@ def _arm(goal: Goal, subject: Hypothesis, made: Constructor, with_hypotheses: bo
     return " ".join(["|", made.name, *names, "=> ?_"])
 
 
-def _by_constructors(goal: Goal, subject: Hypothesis, tactic: str) -> str:
+def _by_constructors(goal: GoalView, subject: Hypothesis, tactic: str) -> str:
     """The arms are left as goals, and filled in when the proof is tidied."""
     arms = (_arm(goal, subject, made, tactic.startswith("ind")) for made in subject.constructors)
     return "\n".join([f"{tactic} with", *arms])
 
 
-def _from_variables(goal: Goal) -> Iterator[Idea]:
-    subjects = [v for v in goal.variables if v.constructors and not v.has_value]
-    under_induction = WORD.findall(" ".join(fact.type for fact in goal.induction_hypotheses))
+def _from_variables(goal: GoalView) -> Iterator[Candidate]:
+    subjects = [v for v in goal.variables if v.constructors and not v.value]
+    under_induction = {t.name for fact in goal.induction_hypotheses for t in fact.type.subterms}
     for subject in subjects:
         share = (1.0 if subject.in_target else 0.3) / len(subjects) ** 0.5
         if subject.name in under_induction:
@@ -159,28 +157,24 @@ def _from_variables(goal: Goal) -> Iterator[Idea]:
         if others:
             tactic += f" generalizing {' '.join(others)}"
             yield _step(_by_constructors(goal, subject, tactic), "induction", 0.25 * share)
-    wholes = [v.name for v in goal.variables if v.is_structure and v.in_target and not v.has_value]
+    wholes = [v.name for v in goal.variables if v.is_structure and v.in_target and not v.value]
     for names in dict.fromkeys([*((name,) for name in wholes), tuple(wholes)] if wholes else []):
         splits = "; ".join(f"cases {name}" for name in names)
         yield _step(splits, "constructors", 0.25 if len(names) == len(wholes) else 0.08)
     if 1 < len(subjects) <= 3:
-        yield Idea(
-            " <;> ".join([*(f"cases {v.name}" for v in subjects), "simp_all"]),
-            "constructors",
-            0.1,
-            0.08,
-        )
+        splits = " <;> ".join(f"cases {subject.name}" for subject in subjects)
+        yield Candidate(f"{splits} <;> simp_all", "constructors", 0.1, 0.08)
     for variable in goal.variables:
         if variable.head == "Prop" and variable.in_target:
             [name] = goal.fresh_names(f"h{variable.name}")
             yield _step(f"by_cases {name} : {variable.name}", "cases", 0.15)
 
 
-def _from_definitions(goal: Goal) -> Iterator[Idea]:
+def _from_definitions(goal: GoalView) -> Iterator[Candidate]:
     definitions = goal.shape.definitions
     for definition in definitions:
         share = 1.0 if definition.is_local else 0.45
-        yield Idea(f"simp [{definition.name}]", "unfold", 0.25 * share, 0.02, 0.35 * share)
+        yield Candidate(f"simp [{definition.name}]", "unfold", 0.25 * share, 0.02, 0.35 * share)
         place = "" if definition.in_target else " at *"
         yield _step(f"unfold {definition.name}{place}", "unfold", 0.3 * share)
         if goal.facts:
@@ -189,37 +183,35 @@ def _from_definitions(goal: Goal) -> Iterator[Idea]:
             yield _step(f"fun_induction {definition.name}", "induction", 0.3 * share)
     for chosen, share in (([d for d in definitions if d.is_local], 1.0), (definitions[:8], 0.4)):
         if names := ", ".join(definition.name for definition in chosen):
-            yield Idea(f"simp_all [{names}]", "unfold", 0.3 * share, 0.03)
-            yield Idea(f"grind [{names}]", "unfold", 0.4 * share, 0.12)
+            yield Candidate(f"simp_all [{names}]", "unfold", 0.3 * share, 0.03)
+            yield Candidate(f"grind [{names}]", "unfold", 0.4 * share, 0.12)
 
 
-def forced_unfolding(goal: Goal, is_spoken_of: Callable[[str], bool]) -> Iterator[Idea]:
+def forced_unfolding(goal: GoalView, is_mentioned: Callable[[str], bool]) -> Iterator[Candidate]:
     """A plain definition of the file that no theorem speaks of yet can only be unfolded."""
     bare = [
         definition
         for definition in goal.shape.definitions
-        if definition.is_local and not definition.is_recursive and not is_spoken_of(definition.name)
+        if definition.is_local and not definition.is_recursive and not is_mentioned(definition.name)
     ]
     if bare:
         names = " ".join(definition.name for definition in bare)
         # Above 1, as the search would hold it against the step that the goal grows.
-        yield Idea(f"unfold {names}{' at *' * bool(goal.facts)}", "unfold", 1.0, _STEP / 2, 2.0)
+        yield Candidate(
+            f"unfold {names}{' at *' * bool(goal.facts)}", "unfold", 1.0, _STEP / 2, 2.0
+        )
 
 
-def structural_ideas(goal: Goal) -> Iterator[Idea]:
-    if re.search(r"^[^:⊢]*✝", goal.text, re.MULTILINE) and any(
-        not h.name and not h.is_instance for h in goal.shape.hypotheses
-    ):
-        yield _step(_naming(goal), "naming", 0.6)
-    for rule in (_from_target, _from_conjunctions, _from_facts, _from_variables, _from_definitions):
-        yield from rule(goal)
-
-
-def _naming(goal: Goal) -> str:
+def _naming(goal: GoalView) -> Iterator[Candidate]:
     """Names the hypotheses that a tactic could not cite."""
-    hidden = [h for h in goal.shape.hypotheses if not h.name]
-    while hidden[0].is_instance:
-        hidden.pop(0)
-    names = goal.fresh_names(*map(_wish, hidden))
-    labels = ("_" if h.is_instance else name for h, name in zip(hidden, names, strict=True))
-    return f"rename_i {' '.join(labels)}"
+    unnamed = (h for h in goal.shape.hypotheses if not h.name)
+    if hidden := list(itertools.dropwhile(lambda h: h.kind == "instance", unnamed)):
+        names = zip(hidden, goal.fresh_names(*map(_wish, hidden)), strict=True)
+        labels = ("_" if h.kind == "instance" else name for h, name in names)
+        yield _step(f"rename_i {' '.join(labels)}", "naming", 0.6)
+
+
+def candidates(goal: GoalView) -> Iterator[Candidate]:
+    for rule in (_naming, _from_target, _from_conjunctions, _from_facts, _from_variables):
+        yield from rule(goal)
+    yield from _from_definitions(goal)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from proofgrove.engine.builtin import tactician
+from proofgrove.engine.builtin.rules import arithmetic
 from proofgrove.engine.events import Notice
 from proofgrove.engine.proof.user_tactic import try_tactic
 from proofgrove.engine.session.writer import write_fills
@@ -245,7 +245,7 @@ async def test_a_rule_that_fails_costs_only_its_own_ideas(search, monkeypatch):
     def broken(_):
         yield 1 / 0
 
-    monkeypatch.setattr(tactician, "arithmetic_ideas", broken)
+    monkeypatch.setattr(arithmetic, "candidates", broken)
     text = EASY.replace("n ≤ n + 1", "∃ k, n + k = k + n ∧ n = k")
     outcome, heard = await search(text.replace("n = k", "[n] = [k].reverse"))
     assert outcome.status == "proved"

@@ -1,17 +1,17 @@
-"""What to try next, given the error that an idea met."""
+"""What to try next, given the error that a candidate met."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from proofgrove.engine.builtin.agenda import Idea
+from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.lean.error_classes import error_class
 from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.search.move import Attempt
 from proofgrove.engine.source.text import Source
 
 _LIST_ENTRY = re.compile(r"(?<=[\[,])[^\[\],⟨⟩]+(?=(?:,[^\[\]]*)?\])")
-_STAND_INS = (
+_REPLACEMENTS = (
     ("motive is not type correct", r"^rw ", "simp only "),
     ("Type mismatch", r"^exact (.+)$", r"simpa using \1"),
     ("maximum recursion depth", r"^simp(?:_all)? \[", "simp only ["),
@@ -20,7 +20,7 @@ _STAND_INS = (
 """A phrase of the error, a pattern in the tactic, and what to put in its place."""
 
 
-def _without_culprit(idea: Idea, text: str, fault: Fault) -> Iterator[str]:
+def _without_culprit(candidate: Candidate, text: str, fault: Fault) -> Iterator[str]:
     """Leaves out the lemma of a list that Lean objects to, or the step of a borrowed proof."""
     source = Source(text)
     at = source.offset(fault.place) if fault.place else 0
@@ -31,20 +31,22 @@ def _without_culprit(idea: Idea, text: str, fault: Fault) -> Iterator[str]:
                 yield re.sub(r"(?<=\[)\s*,\s*|,\s*(?=[,\]])", "", shorter).replace(" []", "")
             return
     lines = text.split("\n")
-    if idea.is_draft and fault.place and fault.place.line < len(lines):
+    if candidate.is_draft and fault.place and fault.place.line < len(lines):
         yield "\n".join(lines[: fault.place.line - 1] + lines[fault.place.line :])
 
 
-def reactions(idea: Idea, attempt: Attempt) -> Iterator[Idea]:
+def retries(candidate: Candidate, attempt: Attempt) -> Iterator[Candidate]:
     assert attempt.fault
     if attempt.fault.kind == "timeout":
-        slower = replace(idea, chance=idea.chance / 2, cost=attempt.move.seconds / 2)
-        yield replace(slower, onward=attempt.move.chance, retry_of=attempt.number)
-    elif idea.is_draft or "[" in idea.text:
-        for text in _without_culprit(idea, attempt.text, attempt.fault):
-            yield replace(idea, text=text, chance=idea.chance * 0.6, retry_of=attempt.number)
+        slower = replace(candidate, chance=candidate.chance / 2, cost=attempt.move.seconds / 2)
+        yield replace(slower, weight=attempt.move.chance, retry_of=attempt.number)
+    elif candidate.is_draft or "[" in candidate.text:
+        for text in _without_culprit(candidate, attempt.text, attempt.fault):
+            yield replace(
+                candidate, text=text, chance=candidate.chance * 0.6, retry_of=attempt.number
+            )
     if error_class(attempt.fault) != "timeout":
-        for phrase, pattern, stand_in in _STAND_INS:
-            if phrase in attempt.fault.message and re.search(pattern, idea.text):
-                text = re.sub(pattern, stand_in, idea.text)
-                yield Idea(text, "mended", idea.chance / 4, 0.03, retry_of=attempt.number)
+        for phrase, pattern, replacement in _REPLACEMENTS:
+            if phrase in attempt.fault.message and re.search(pattern, candidate.text):
+                text = re.sub(pattern, replacement, candidate.text)
+                yield Candidate(text, "mended", candidate.chance / 4, 0.03, retry_of=attempt.number)

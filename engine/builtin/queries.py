@@ -1,0 +1,56 @@
+"""Asks Lean about the goals of one hole. A question that Lean declines gets an empty answer."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+from proofgrove.engine.builtin.candidate import Candidate
+from proofgrove.engine.builtin.goal import GoalView, joined
+from proofgrove.engine.lean.protocol import NameKind
+from proofgrove.engine.lean.results import Goal, Premise
+from proofgrove.engine.lean.shape import Shape
+from proofgrove.engine.lean.supervisor import Declined
+from proofgrove.engine.lean.worker import Worker
+from proofgrove.engine.search.tree import Node
+
+
+class GoalQueries:
+    """It is also the Retriever of VERITAS."""
+
+    def __init__(self, worker: Worker) -> None:
+        self.worker = worker
+        self._views: dict[Goal, tuple[GoalView, Node]] = {}
+        self._premises: dict[tuple[Goal, int, int], Sequence[Premise]] = {}
+
+    async def goal(self, node: Node) -> GoalView:
+        if node.goals[0] not in self._views:
+            shape = Shape(joined(()))
+            with contextlib.suppress(Declined):
+                shape = await self.worker.shape(node.state)
+            self._views.setdefault(node.goals[0], (GoalView(shape), node))
+        return self._views[node.goals[0]][0]
+
+    async def spelled(self, node: Node, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """With the goal's terms written out. One with a term that has no text is left out."""
+        state = self._views[node.goals[0]][1].state
+        texts = await self.worker.spell(state, [candidate.text for candidate in candidates])
+        return [replace(c, text=text) for c, text in zip(candidates, texts, strict=True) if text]
+
+    async def retrieve(self, node: Node, count: int) -> Sequence[Premise]:
+        with contextlib.suppress(Declined):
+            return await self.worker.premises(node.state, count, statements=True)
+        return ()
+
+    async def premises(
+        self, node: Node, count: int, depth: int = 0, favoured: Sequence[str] = ()
+    ) -> Sequence[Premise]:
+        if (key := (node.goals[0], count, depth)) not in self._premises:
+            with contextlib.suppress(Declined):
+                asking = self.worker.premises(node.state, count, depth=depth, favoured=favoured)
+                self._premises[key] = await asking
+        return self._premises.get(key, ())
+
+    async def kinds(self, node: Node, names: Sequence[str]) -> dict[str, NameKind]:
+        with contextlib.suppress(Declined):
+            return await self.worker.kinds(node.state, names)
+        return {}
