@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from proofgrove.engine.lean.protocol import Record
+from proofgrove.engine.lean.results import Record
 from proofgrove.engine.lean.terms import Row, Term
 
 
