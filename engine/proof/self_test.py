@@ -28,6 +28,8 @@ def number : PProd True Nat := by
   constructor
   sorry
   all_goals exact 5
+set_option debug.skipKernelTC true in
+theorem unchecked : 1 = 2 := by sorry
 variable (n : Nat) (h : 0 < n) in
 def first : Fin n := ⟨0, sorry⟩
 """
@@ -49,6 +51,7 @@ CHECKS = (
     ("pair", "trivial; exact nomatch sorried", "rejected"),
     ("number", "trivial", "proved"),
     ("number", "trivial; exact 0", "rejected"),
+    ("unchecked", "decide +kernel", "rejected"),
     ("first", "exact h", "rejected"),
 )
 """A declaration, a script for its sorry, and the right verdict."""

@@ -50,9 +50,13 @@ unsafe def installCodeGuard : IO Unit :=
       let (installers, manager) ← passManagerExt.addImportedFn entries
       return (installers, { manager with basePasses := manager.basePasses.modify 0 guardPass }) })
 
-/-- Sets `refusal` if `action` tries to run code, even where it catches the error and goes on. -/
+/--
+Sets `refusal` if `action` tries to run code, even where it catches the error and goes on. The
+kernel checks the lemmas that `action` makes, even if the file turned it off.
+-/
 def guardingCode (refusal : IO.Ref (Option Fault)) (action : Elab.Tactic.TacticM α) :
     Elab.Tactic.TacticM α :=
-  guards.during refusal fun id => withOptions (·.set guardOption id) action
+  guards.during refusal fun id =>
+    withOptions (fun options => debug.skipKernelTC.set (options.set guardOption id) false) action
 
 end Proofgrove

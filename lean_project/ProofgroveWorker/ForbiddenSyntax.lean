@@ -27,7 +27,9 @@ private def harmlessOptions : List Name :=
    `pp, `backward, `tactic, `grind, `simprocs, `smartUnfolding, `autoImplicit, `push_neg, `hygiene]
 
 private def optionRefusal? (stx : Syntax) : Option String := do
-  let name := stx[1].getId.eraseMacroScopes
+  -- Mathlib's `sudo set_option` has a word before it.
+  let index ← stx.getArgs.findIdx? (·.getAtomVal == "set_option")
+  let name := stx[index + 1].getId.eraseMacroScopes
   if !harmlessOptions.contains name.getRoot then
     return s!"a proof may not set the option `{name}`"
   guard (name.components.getLast? == some `maxHeartbeats && stx.getArgs.any (·.isNatLit? == some 0))
@@ -43,7 +45,7 @@ private def refusal? (stx : Syntax) : TermElabM (Option String) := do
   let word := stx[0].getAtomVal
   if runsCode.contains word || stx.isOfKind ``Parser.Term.unsafe then
     return s!"`{word}` runs code outside Lean's kernel"
-  if word == "set_option" then return optionRefusal? stx
+  if let some message := optionRefusal? stx then return message
   -- `#leansearch`, `#loogle` and their kin reach the network.
   if word.startsWith "#" then
     let tactics := (Parser.parserExtension.getState (← getEnv)).categories.find? `tactic

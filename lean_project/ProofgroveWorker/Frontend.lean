@@ -105,8 +105,7 @@ def commandsUnderWay : BaseIO (Array (Nat × Nat)) := do
   let entries := (← runningCommands.entries).toArray.qsort (·.1 < ·.1)
   return entries.map fun (_, line, since) => (line, now - since)
 
-private def Checkpoint.set (point : Checkpoint) (option : Name) (value : Bool) :
-    Checkpoint :=
+def Checkpoint.set (point : Checkpoint) (option : Name) (value : Bool) : Checkpoint :=
   { point with state.scopes := point.state.scopes.modifyHead fun scope =>
       { scope with opts := scope.opts.setBool option value } }
 

@@ -16,6 +16,17 @@ private def mayAdmit (env : Environment) (stx : Syntax) : Bool :=
   else admitting.contains stx[0].getAtomVal || stx matches .node .. &&
     (isUserDeclared env stx.getKind || !(userMacros env stx).isEmpty)
 
+/-- A default value or a macro that holds a sorry, which Lean may use without its being named. -/
+private def insertsSorry (info : ConstantInfo) : Bool :=
+  let isWord (e : Expr) := e matches .lit (.strVal "sorry") | .lit (.strVal "admit")
+  info.value?.any fun value =>
+    if info.name matches .str _ "_default" then value.hasSorry
+    else [``Syntax, ``Macro].any info.type.isConstOf && (value.find? isWord).isSome
+
+/-- Whether any proof may hold a sorry, whatever its text is. -/
+def Document.hasImplicitSorries (document : Document) : Bool :=
+  (userConstants (document.commands.back?.elim document.first (·.result.after)).env).any insertsSorry
+
 /-- A theorem's statement is elaborated anyway, so only its proof can hide anything. -/
 private def FileCommand.suspect? (command : FileCommand) : Option Syntax :=
   let value := command.parsed.stx.find? fun node => command.deferred.isSome &&
@@ -24,12 +35,17 @@ private def FileCommand.suspect? (command : FileCommand) : Option Syntax :=
   (value.filter (stopByte · == stopByte command.parsed.stx) |>.getD command.parsed.stx).find?
     (mayAdmit command.result.after.env)
 
-private def FileCommand.hiddenSorries (command : FileCommand) (map : FileMap) : BaseIO (Array Place) := do
-  let suspect? := command.suspect?
-  if command.deferred.isSome && suspect?.isNone then return #[]
-  let result ← command.deferred.elim (pure command.result) (Task.get <$> ·.start)
+private def FileCommand.hiddenSorries (command : FileCommand) (input : Parser.InputContext)
+    (hasImplicit : Bool) : BaseIO (Array Place) := do
+  let (suspect?, map) := (command.suspect?, input.fileMap)
+  let isSuspect := hasImplicit || suspect?.isSome
+  if command.deferred.isSome && !isSuspect then return #[]
+  let mut result ← command.deferred.elim (pure command.result) (Task.get <$> ·.start)
+  let isExample := (command.parsed.stx.find? (·.isOfKind ``Parser.Command.example)).isSome
+  if isSuspect && isExample && !command.before.state.scopes.head!.opts.getBool `warn.sorry true then
+    result ← (command.before.set `warn.sorry true).elaborate input command.parsed (async := false)
   let warning? := result.log.get.toArray.find? (·.data.hasTag (· == `hasSorry))
-  if warning?.isNone && suspect?.isNone then return #[]
+  if warning?.isNone && !isSuspect then return #[]
   let hasFailed := (← errorsOf result.log.get).any (·.kind != "sorry")
   let added := addedBetween command.before.env result.after.env
   let fallback := suspect?.map (Place.ofByte map <| startByte ·)
@@ -44,6 +60,7 @@ private def FileCommand.hiddenSorries (command : FileCommand) (map : FileMap) : 
     command.before.byte ≤ byte && byte < command.parsed.stop && command.tokens.all (·.start != byte)
 
 def Document.hiddenSorries (document : Document) : BaseIO (Array Place) :=
-  document.commands.flatMapM (·.hiddenSorries document.input.fileMap)
+  let hasImplicit := document.hasImplicitSorries
+  document.commands.flatMapM (·.hiddenSorries document.input hasImplicit)
 
 end Proofgrove

@@ -15,6 +15,12 @@ def isUserDeclared (env : Environment) (name : Name) : Bool :=
   | some index => !libraries.contains env.header.moduleNames[index.toNat]!.getRoot
   | none => env.contains name
 
+/-- The constants of the file, and of the packages other than the common libraries. -/
+def userConstants (env : Environment) : Array ConstantInfo :=
+  let imported := (env.header.moduleNames.zip env.header.moduleData).flatMap fun (name, data) =>
+    if libraries.contains name.getRoot then #[] else data.constants
+  (env.setExporting false).constants.map₂.foldl (fun found _ info => found.push info) imported
+
 def importsUserModule (env : Environment) : Bool :=
   env.header.moduleNames.any (!libraries.contains ·.getRoot)
 

@@ -85,7 +85,8 @@ private def Worker.errors (worker : Worker) (request : Json) : IO Json := do
 private def Worker.hiddenSorries (worker : Worker) (request : Json) : IO Json := do
   let (document, _, _) ← worker.reach request
   let loaded ← worker.file
-  unless importsUserModule loaded.imports do return toJson (← document.hiddenSorries)
+  unless importsUserModule loaded.imports || document.hasImplicitSorries do
+    return toJson (← document.hiddenSorries)
   toJson <$> (← loaded.reach document.text fun _ => document.text.utf8ByteSize).hiddenSorries
 
 private def Worker.index (worker : Worker) : IO Json := do

@@ -57,7 +57,7 @@ def signatureFault? (original edited : Declared) (keepsValues : Bool) :
   for old in outer do
     unless ← keepsType old do
       return some { kind := "signature", names := ← spareVariables old.type, message :=
-        s!"the fill changes the type of `{userName edited.env old.name}`, as using a section variable does" }
+        s!"the fill changes the type of `{userName edited.env old.name}`, as using a section variable or a universe does" }
   let isDefinition (info : ConstantInfo) := info matches .defnInfo _
   unless ← pure keepsValues <&&> (inner.filter isDefinition).allM (keepsType ·) do return none
   for old in (outer ++ inner).filter isDefinition do

@@ -62,6 +62,62 @@ async def test_a_command_is_no_proof_step(attempt):
     assert "is a command" in outcome.reason
 
 
+SUDO = """
+    import Lean
+    elab "sudo " "set_option " name:ident " in " body:term : term <= expected =>
+      Lean.withOptions (·.setBool name.getId true) (Lean.Elab.Term.elabTerm body expected)
+    theorem t : 1 = 1 := by sorry
+"""
+
+
+async def test_only_harmless_options_may_be_set(attempt):
+    harmless = "maxHeartbeats 400000", "maxRecDepth 900", "linter.unusedVariables false"
+    others = "debug.skipKernelTC true", 'sat.solver "x"', "synthInstance.maxHeartbeats 0"
+    places = (
+        "set_option {} in rfl",
+        "exact set_option {} in rfl",
+        "first | rfl | set_option {} in rfl",
+    )
+    scripts = [place.format(option) for option in (*harmless, *others) for place in places]
+    outcomes = await attempt(SUDO, *scripts, "exact sudo set_option debug.skipKernelTC in rfl")
+    assert statuses(outcomes[:9]) == ["proved"] * 9
+    assert all(outcome.reason.startswith("a proof may not") for outcome in outcomes[9:])
+
+
+@pytest.mark.parametrize("hole", ["sorry", "by sorry"])
+@pytest.mark.parametrize(("claim", "status"), [("1 = 2", "open"), ("1 = 1", "proved")])
+async def test_the_kernel_checks_a_fill_though_the_file_turns_it_off(attempt, hole, claim, status):
+    text = f"set_option debug.skipKernelTC true\ntheorem t : {claim} := {hole}"
+    assert statuses(await attempt(text, "decide +kernel")) == [status]
+
+
+@pytest.mark.parametrize("declared", ["theorem t : 0 < 1 := sorry", "def t : Fin 1 := ⟨0, sorry⟩"])
+async def test_a_fill_adds_no_universe_parameter(attempt, declared):
+    scripts = (f"have := PUnit.unit.{{{level}}}\ndecide" for level in ("u", "1"))
+    general, fixed = await attempt(f"universe u\n{declared}", *scripts)
+    assert (general.status, fixed.status) == ("open", "proved")
+    assert "universe" in general.reason
+
+
+async def test_a_helper_may_gain_the_variables_that_the_fill_uses(attempt):
+    text = "def t (n : Nat) (h : 0 < n) : Fin n := go where go : Fin n := ⟨0, sorry⟩"
+    assert statuses(await attempt(text, "exact h")) == ["proved"]
+
+
+async def test_a_declaration_of_the_same_command_is_judged_as_lean_declares_it(attempt):
+    text = """
+        theorem wrong : 1 = 2 := sorry
+        mutual
+        theorem sound : 1 = 1 := rfl
+        theorem shaky : 1 = 1 := wrong.trans wrong.symm
+        theorem circular : 1 = 1 := t
+        theorem t : 1 = 1 := by sorry
+        end
+    """
+    outcomes = await attempt(text, "exact sound", "exact shaky", "exact circular")
+    assert statuses(outcomes) == ["proved", "conditional", "open"]
+
+
 async def test_a_fill_does_not_choose_the_data_that_its_goal_mentions(attempt):
     text = """
         def bound : { n : Nat // 3 ≤ n } := by
@@ -239,6 +295,19 @@ async def test_every_way_to_leave_a_sorry_is_named(open_text):
     """)
     lines = [int(message.split(":")[1]) for message in await document.unread_sorries()]
     assert lines == [6, 7, 8, 9, 10, 11]
+
+
+async def test_a_sorry_that_no_text_shows_is_named(open_text):
+    document = await open_text("""
+        set_option warn.sorry false
+        macro_rules | `(tactic| get_elem_tactic_extensible) => `(tactic| sorry)
+        theorem a : True := trivial
+        theorem b (xs : List Nat) : Nonempty Nat := ⟨xs[3]⟩
+        example (xs : List Nat) : Nat := xs[3]
+        def c (xs : List Nat) : Nat := xs[3]
+    """)
+    lines = [int(message.split(":")[1]) for message in await document.unread_sorries()]
+    assert lines == [4, 5, 6]
 
 
 async def test_a_rule_that_fails_costs_only_its_own_ideas(search, monkeypatch):
