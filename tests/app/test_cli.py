@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from proofgrove.engine.lean.sandbox import sandbox_command
 from tests.support import EASY, HARD, ROOT, processes_in, proofgrove, start_proofgrove, wait_until
 
 THREE = """
@@ -167,6 +168,13 @@ def test_doctor_checks_a_proof(tmp_path):
     ran = proofgrove("doctor", tmp_path)
     assert ran.status == 0
     assert "compiled, and checks proofs" in ran.output
+    assert ("without network" in ran.output) == bool(sandbox_command())
+
+
+def test_a_key_has_no_flag(lean_file):
+    for flag in ("--api-key", "--chat-key"):
+        ran = proofgrove("fill", lean_file(EASY), flag, "secret")
+        assert (ran.status, "unrecognized" in ran.errors) == (2, True)
 
 
 def test_doctor_says_how_to_get_lean(tmp_path):

@@ -131,7 +131,7 @@ def machine(monkeypatch):
     addresses = {socket.AF_INET: "192.0.2.7", socket.AF_INET6: "fe80::7%eth0"}
     card = [SimpleNamespace(family=family, address=text) for family, text in addresses.items()]
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: {"eth0": card})
-    monkeypatch.setattr(socket, "gethostname", lambda: "Session.example")
+    monkeypatch.setattr(socket, "gethostname", lambda: "Desk.example")
     names = {
         "alias.example": ["127.0.1.1"],
         "both.example": ["192.0.2.8", "192.0.2.7"],
@@ -143,7 +143,7 @@ def machine(monkeypatch):
 def test_this_machine_is_known_in_every_spelling(machine):
     here = """127.0.0.1 127.8.9.1 127.1 2130706433 0x7f.1 0177.0.0.1 127.0.0.1. 0.0.0.0 0 :: ::1
         0:0:0:0:0:0:0:1 ::ffff:127.0.0.1 ::ffff:7f00:1 ::ffff:0.0.0.0 localhost localhost. LOCALHOST
-        gpu.localhost session DESK.example. 192.0.2.7 ::ffff:192.0.2.7 fe80::7%25eth0 alias.example
+        gpu.localhost desk DESK.example. 192.0.2.7 ::ffff:192.0.2.7 fe80::7%25eth0 alias.example
         both.example"""
     assert [host for host in here.split() if not machine(host)] == []
 
@@ -178,6 +178,19 @@ async def test_another_machine_is_reached_through_the_proxy(scripted, proxy, mon
     monkeypatch.setenv("http_proxy", "gopher://127.0.0.1")
     with pytest.raises(ModelTrouble, match="Check http_proxy"):
         await ask(server.url)
+
+
+@pytest.mark.parametrize("status", [301, 302, 307, 308])
+async def test_a_redirect_is_not_followed(scripted, status):
+    other = await scripted(lambda _: "rfl")
+
+    def redirect(_):
+        return web.Response(status=status, headers={"Location": f"{other.url}/models"})
+
+    server = await scripted(redirect, pages={"/v1/models": redirect})
+    with pytest.raises(ModelTrouble, match=f"answered {status}"):
+        await ask(server.url, "mine", KEY)
+    assert other.headers == []
 
 
 async def test_the_environment_adds_nothing_to_a_request(scripted, monkeypatch, tmp_path):

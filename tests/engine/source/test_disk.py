@@ -16,6 +16,13 @@ def test_a_write_keeps_symlinks_and_permissions(tmp_path):
     assert sorted(tmp_path.iterdir()) == [link, target]
 
 
+def test_another_hard_link_keeps_the_old_text(lean_file, tmp_path):
+    path, link = lean_file("old"), tmp_path / "Link.lean"
+    link.hardlink_to(path)
+    assert disk.replace_source(path, Source("old"), Source("new"))
+    assert (path.read_text(), link.read_text()) == ("new", "old")
+
+
 def test_a_write_never_covers_another_edit(lean_file):
     path = lean_file("the user's")
     assert not disk.replace_source(path, Source("old"), Source("new"))
