@@ -19,7 +19,7 @@ from proofgrove.engine.lean.dependencies import (
     manifest_in_place,
 )
 from proofgrove.engine.lean.inputs import Inputs
-from proofgrove.engine.lean.lakefile import LAKEFILES, Package, mend_translation, parse_package
+from proofgrove.engine.lean.lakefile import LAKEFILES, Package, parse_package, quote_dotted_keys
 from proofgrove.engine.lean.toolchain import Toolchain
 from proofgrove.engine.runtime import programs
 from proofgrove.engine.runtime.folders import cache_folder, digest, store_cached
@@ -47,7 +47,12 @@ class Lake:
     def settings(self) -> list[Path]:
         """The files by which Lake configures the project, be they there or not."""
         lakefiles = [folder / name for folder in self.folders for name in LAKEFILES]
-        return [*lakefiles, self.root / MANIFEST, self.root / OVERRIDES, *_configured(self.root)]
+        return [
+            *lakefiles,
+            self.root / MANIFEST,
+            self.root / OVERRIDES,
+            *_compiled_lakefiles(self.root),
+        ]
 
     async def run(
         self, command: str, *words: str | Path, feed: str = "", fetch: bool = False
@@ -69,7 +74,7 @@ class Lake:
         def identity() -> object:
             return self.folders, Inputs.of(self.settings).fingerprint().settings
 
-        values = dict(x.split("=", 1) for x in (await self._recall(identity, ask)).splitlines())
+        values = dict(x.split("=", 1) for x in (await self._cached(identity, ask)).splitlines())
         libraries, sources = (
             [(self.root / x).resolve() for x in values.get(name, "").split(os.pathsep) if x]
             for name in ("LEAN_PATH", "LEAN_SRC_PATH")
@@ -87,10 +92,10 @@ class Lake:
             return parse_package(toml.read_text("utf-8", errors="replace"), toml)
 
         def identity() -> object:
-            return lean, Inputs.of([lean, *_configured(folder)]).fingerprint().settings
+            return lean, Inputs.of([lean, *_compiled_lakefiles(folder)]).fingerprint().settings
 
-        translation = await self._recall(identity, lambda: self._translate(folder))
-        return parse_package(mend_translation(translation), lean)
+        translation = await self._cached(identity, lambda: self._translate(folder))
+        return parse_package(quote_dotted_keys(translation), lean)
 
     def require(self, answer: programs.Finished, task: str) -> programs.Finished:
         if answer.status != 0:
@@ -115,7 +120,7 @@ class Lake:
             self.require(answer, f"read {folder / LAKEFILES[0]}")
             return translation.read_text("utf-8")
 
-    async def _recall(
+    async def _cached(
         self, identity: Callable[[], object], ask: Callable[[], Awaitable[str]]
     ) -> str:
         """Lake's answer, which is kept for as long as `identity` gives the same."""
@@ -139,7 +144,7 @@ class Lake:
         return await programs.run(command, folder=folder, environment=environment, feed=feed)
 
 
-def _configured(root: Path) -> list[Path]:
+def _compiled_lakefiles(root: Path) -> list[Path]:
     """Lake's compiled lakefiles, which hold what `-K` or the environment said at the time."""
     return [root / ".lake/lakefile.olean", *sorted(root.glob(".lake/config/*/lakefile.olean"))]
 

@@ -145,7 +145,7 @@ class Build(msgspec.Struct):
         }
 
 
-def mend_translation(text: str) -> str:
+def quote_dotted_keys(text: str) -> str:
     """Lake writes `pp.proofs` beside `pp.proofs.withType`, which TOML allows only in quotes."""
     return _DOTTED_KEY_OR_STRING.sub(
         lambda m: json.dumps(m[1].replace('"', ""), ensure_ascii=False) if m[1] else m[0], text

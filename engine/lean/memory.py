@@ -1,13 +1,14 @@
 """Keeps all the workers of this process, together, within the memory limit."""
 
 import asyncio
-import contextlib
 import ctypes
 import functools
 import sys
 from typing import Protocol
 
 import psutil
+
+from proofgrove.engine.runtime.tasks import move_on_after
 
 _FASTEST_GROWTH = 16 << 30
 """Bytes a second. The nearer the limit is, the more often a busy worker's memory is read."""
@@ -39,9 +40,8 @@ async def watch(worker: Consumer) -> None:
             if room < 0:
                 _make_room()
             await asyncio.sleep(min(max(room / _FASTEST_GROWTH, 0.005), _LONGEST_PAUSE))
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_LONGEST_PAUSE):
-                    await worker.busy.wait()
+            async with move_on_after(_LONGEST_PAUSE):
+                await worker.busy.wait()
     finally:
         _used.pop(worker, None)
 

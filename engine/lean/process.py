@@ -60,10 +60,10 @@ class Process:
         self._ids = itertools.count()
         self._listeners: dict[int, Listener] = {}
         self._output = b""
-        self._family: list[psutil.Process] = []
+        self._processes: list[psutil.Process] = []
         self._reader = asyncio.create_task(self._read(replies))
-        self._printer = asyncio.create_task(self._keep_output())
-        self._watchdog = asyncio.create_task(memory.watch(self))
+        self._output_reader = asyncio.create_task(self._keep_output())
+        self._memory_watch = asyncio.create_task(memory.watch(self))
 
     @classmethod
     async def start(cls, program: Path, setup: FileSetup, threads: int, memory_limit: int) -> Self:
@@ -139,22 +139,22 @@ class Process:
         used = 0
         with contextlib.suppress(psutil.Error):
             # Under the sandbox, the worker is a child of the process that we started.
-            if len(self._family) < 1 + bool(sandbox_command()):
+            if len(self._processes) < 1 + bool(sandbox_command()):
                 parent = psutil.Process(self.child.pid)
-                self._family = [parent, *parent.children()]
-            used = sum(map(memory.private_bytes, self._family))
+                self._processes = [parent, *parent.children()]
+            used = sum(map(memory.private_bytes, self._processes))
         return used
 
     async def close(self) -> None:
         self.end("it was closed")
         # Unlike `gather`, this leaves them running if the caller is cancelled.
-        await asyncio.wait([self._reader, self._printer])
+        await asyncio.wait([self._reader, self._output_reader])
 
     def end(self, reason: str, stuck: Envelope | None = None) -> None:
         if self.death:
             return
         self.death = WorkerDied(reason, () if stuck else None)
-        self._watchdog.cancel()
+        self._memory_watch.cancel()
         if not self._requests.is_closing():
             self._requests.abort()
         if self.child.returncode is None:
@@ -176,7 +176,7 @@ class Process:
         except ValueError:
             self.end(f"it sent a reply that is malformed or over {REPLY_LIMIT >> 20} MB")
         status = await self.child.wait()
-        await self._printer
+        await self._output_reader
         # The sandbox passes a signal on as a shell would.
         number = -status if status < 0 else status - 128
         cause = signal.strsignal(number) if 0 < number < signal.NSIG else f"exit status {status}"

@@ -83,7 +83,7 @@ def find_lakefile(path: Path) -> Path | None:
     return nearest(project_folder(path), *LAKEFILES)
 
 
-def _governing(path: Path) -> Iterator[Path]:
+def _configuration_files(path: Path) -> Iterator[Path]:
     """The file's lakefile and pin, and each place where a new one would take over."""
     start = project_folder(path)
     for names in (LAKEFILES, (PIN_FILE,)):
@@ -112,7 +112,9 @@ async def _unsaved_header(path: Path, text: str, toolchain: Toolchain) -> str:
 
 
 def lone_file(path: Path, toolchain: Toolchain) -> FileSetup:
-    inputs = Inputs.of(_governing(path), searched=_searched(path.parent, [toolchain.prefix]))
+    inputs = Inputs.of(
+        _configuration_files(path), searched=_searched(path.parent, [toolchain.prefix])
+    )
     module = msgspec.json.encode(_LONE_FILE)
     return FileSetup(path, toolchain, path.parent, module, (), (), inputs, inputs.fingerprint())
 
@@ -195,7 +197,7 @@ async def _complete(
     loaded = parse_arguments(build.arguments).applied_to(module)
     shared = [x if isinstance(x, str) else x["path"] for x in loaded["plugins"] + loaded["dynlibs"]]
     inputs = Inputs.of(
-        [*_governing(within), *lake.settings],
+        [*_configuration_files(within), *lake.settings],
         [*imported_files(oleans, libraries, sources), *(str(lake.root / x) for x in shared)],
         _searched(lake.root, [toolchain.prefix, *lake.folders]),
     )

@@ -19,7 +19,7 @@ from proofgrove.engine.lean.results import Goals, Lease, State
 
 T = TypeVar("T")
 
-_DEATHS_BORNE = 2
+_MOST_DEATHS = 2
 _ROOM_SECONDS = 0.1
 
 
@@ -85,10 +85,10 @@ class Supervisor:
     async def _locate(self, state: State) -> Lease:
         """The state's lease in the running process, replaying its path after a restart."""
         if state.lease.process is not await self._ready():
-            twin = await state.remake()
-            if twin is None:
+            replayed = await state.remake()
+            if replayed is None:
                 raise Declined("the state could not be reached again after a restart")
-            state.lease = twin.lease
+            state.lease = replayed.lease
         return state.lease
 
     async def _call(
@@ -105,7 +105,7 @@ class Supervisor:
                 return process, await _ask(process, op, shape, fields)
             except WorkerDied as death:
                 deaths += death.stuck is None
-                if death.stuck or deaths == _DEATHS_BORNE:
+                if death.stuck or deaths == _MOST_DEATHS:
                     if op in ("holes", "errors", "unseen"):
                         raise self._broken(death) from death
                     raise Declined(f"the worker died: {death}") from death

@@ -1,4 +1,4 @@
-"""VERITAS's roles, played by a chat model. A useless answer leaves the built-in one standing."""
+"""VERITAS's roles, played by a chat model. Without a usable answer, the built-in role decides."""
 
 from collections.abc import Sequence
 from typing import Annotated, TypeVar, get_args
@@ -39,17 +39,11 @@ On a type mismatch keep the lemma and mend its arguments. On "no goals" drop the
 Try simple tactics before combinators."""
 
 
-class _Plan(msgspec.Struct):
-    strategy: roles.Strategy
-    depth: int = 1
-    rationale: str = ""
-
-
-class _Choice(msgspec.Struct):
+class _Ranking(msgspec.Struct):
     lemmas: list[str]
 
 
-class _Verdict(msgspec.Struct):
+class _Rating(msgspec.Struct):
     value: Annotated[float, msgspec.Meta(ge=0, le=1)]
     next_tactics: list[str] = []
     prune: bool = False
@@ -68,23 +62,22 @@ def _listed(premises: Sequence[Premise]) -> str:
 class ChatAdviser:
     """Plays the Strategist, the Retriever or the Critic, in place of the built-in ones."""
 
-    def __init__(self, line: ModelClient, builtin: roles.Roles, emit: events.Listener) -> None:
-        self._line = line
+    def __init__(self, client: ModelClient, builtin: roles.Roles, emit: events.Listener) -> None:
+        self._client = client
         self._builtin = builtin
         self._emit = emit
 
     async def plan(self, node: Node) -> roles.Plan:
         *_, root = node.lineage()
         request = f"The theorem:\n{root.goals[0].text}\n\nThe goal now:\n{node.goals[0].text}"
-        if plan := await self._ask(node, "Strategist", _STRATEGIST, request, 256, _Plan):
-            return roles.Plan(plan.strategy, plan.depth, plan.rationale)
-        return await self._builtin.strategist.plan(node)
+        plan = await self._ask(node, "Strategist", _STRATEGIST, request, 256, roles.Plan)
+        return plan or await self._builtin.strategist.plan(node)
 
     async def retrieve(self, node: Node, count: int) -> Sequence[Premise]:
         found = await self._builtin.retriever.retrieve(node, _SHORTLIST)
         request = f"Lemmas:\n{_listed(found)}\nThe goal:\n{node.goals[0].text}"
-        choice = await self._ask(node, "Retriever", _RETRIEVER, request, 256, _Choice)
-        ranks = {name: rank for rank, name in enumerate(choice.lemmas if choice else ())}
+        ranking = await self._ask(node, "Retriever", _RETRIEVER, request, 256, _Ranking)
+        ranks = {name: rank for rank, name in enumerate(ranking.lemmas if ranking else ())}
         return sorted(found, key=lambda premise: ranks.get(premise.name, len(ranks)))[:count]
 
     async def assess(
@@ -95,15 +88,15 @@ class ChatAdviser:
             f"Lemmas:\n{_listed(premises)}\nThe last tactics:\n{steps}\n\n"
             f"Lean's signals for the last attempt: {signals}\n\nThe goal:\n{node.goals[0].text}"
         )
-        if verdict := await self._ask(node, "Critic", _CRITIC, request, 128, _Verdict):
-            hints = tuple(verdict.next_tactics[:3])
-            return roles.Assessment(verdict.value, hints, verdict.prune, verdict.rationale)
+        if rating := await self._ask(node, "Critic", _CRITIC, request, 128, _Rating):
+            hints = tuple(rating.next_tactics[:3])
+            return roles.Assessment(rating.value, hints, rating.prune, rating.rationale)
         return await self._builtin.critic.assess(node, signals, premises)
 
     async def _ask(
         self, node: Node, role: str, system: str, request: str, tokens: int, shape: type[T]
     ) -> T | None:
-        answer = await self._line.ask(
+        answer = await self._client.ask(
             lambda room: Query(_conversation(system, request, room), tokens, 0.3)
         )
         if answer is None:
@@ -111,7 +104,7 @@ class ChatAdviser:
         query, reply = answer
         self._emit(events.Proposed(node.number, role, (), query.text, reply.text, reply.tokens))
         if (found := answers.object_in(reply.text, shape)) is None:
-            self._line.tell(f"The {role}'s model gave no valid JSON. The built-in one stands in.")
+            self._client.notify(f"The {role}'s model gave no valid JSON. The built-in one is used.")
         return found
 
 
@@ -126,11 +119,11 @@ class ChatTactician(ModelProposer):
         return await self._request(node, request, count, brief.last_failed_draft)
 
     async def _request(self, node: Node, task: str, count: int, retried: int | None) -> list[Move]:
-        statement = self._setting.statement(node.goals[0].text, is_root=node.parent is None)
+        statement = self._context.statement(node.goals[0].text, is_root=node.parent is None)
         goal = f"{statement.text} := by"
 
         def compose(room: int) -> Query:
-            header = self._setting.header(statement, room - len(task) - len(goal) - len(_TACTICIAN))
+            header = self._context.header(statement, room - len(task) - len(goal) - len(_TACTICIAN))
             hints = "".join(f"Hint: {hint}\n" for hint in self._settings.hint)
             request = f"{hints}{task}\n\n```lean4\n{header}{goal}\n```"
             return Query(_conversation(_TACTICIAN, request, room), 512, 0.8, 0.95)
@@ -140,5 +133,5 @@ class ChatTactician(ModelProposer):
             return []
         blocks = answers.code_blocks(answer[1].text)[:count]
         scripts = (answers.proof_in(f"```\n{block}```", statement.name) for block in blocks)
-        texts = [clean(f"{statement.prologue}\n{script}") for script in scripts if script]
+        texts = [clean(statement.with_prologue(script)) for script in scripts if script]
         return self._offer(node, answer, texts, retry_of=retried)

@@ -1,4 +1,4 @@
-"""One search's line to a model. It bears the model's troubles, so that the search goes on."""
+"""One search's requests to a model. It retries and reports failures, so the search goes on."""
 
 import asyncio
 import random
@@ -9,44 +9,46 @@ from proofgrove.engine import events
 from proofgrove.engine.model.backend import ModelTrouble, PromptTooLong, Query, Reply
 from proofgrove.engine.model.pool import Model
 
-_PATIENCE = (0.2, 0.5, 1.0, 2.0, 4.0)
+_RETRY_SECONDS = (0.2, 0.5, 1.0, 2.0, 4.0)
 """Seconds to wait after each failure of a request. After the last, the model is given up."""
 _SHORTENINGS = 4
 
 
 class ModelClient:
-    def __init__(self, model: Model, emit: events.Listener, chance: random.Random | None) -> None:
+    def __init__(self, model: Model, emit: events.Listener, seeds: random.Random | None) -> None:
         self.model = model
         self.trouble = ""
         """Why the model was given up."""
         self.answered = 0
         self._emit = emit
-        self._chance = chance
-        self._told: set[str] = set()
+        self._seeds = seeds
+        self._notices: set[str] = set()
 
-    def tell(self, text: str) -> None:
+    def notify(self, text: str) -> None:
         """Each distinct message is shown once."""
-        if text not in self._told:
-            self._told.add(text)
+        if text not in self._notices:
+            self._notices.add(text)
             self._emit(events.Notice(text))
 
     async def ask(self, compose: Callable[[int], Query]) -> tuple[Query, Reply] | None:
         """`compose` is given the number of characters that the prompt may take."""
-        seed = self._chance.getrandbits(31) if self._chance else None
-        waits, shortenings = iter(_PATIENCE), iter(range(_SHORTENINGS))
+        seed = self._seeds.getrandbits(31) if self._seeds else None
+        waits, shortenings = iter(_RETRY_SECONDS), iter(range(_SHORTENINGS))
         while not self.trouble:
-            rate = self.model.characters_per_token
-            query = replace(self._fitted(compose, rate), seed=seed)
+            rate, context = self.model.characters_per_token, self.model.context
+            query = compose(self.model.profile.room(context, rate))
+            left = max(context - int(len(query.text) / rate), 64)
+            query = replace(query, max_tokens=min(query.max_tokens, left), seed=seed)
             answered = self.answered
             try:
                 reply = await self.model.backend.generate(query)
             except PromptTooLong as overflow:
                 if next(shortenings, None) is None:
-                    self.tell(str(overflow))
+                    self.notify(str(overflow))
                     return None
                 self.model.characters_per_token = max(0.7 * rate, 0.8)
             except ModelTrouble as trouble:
-                self.tell(str(trouble))
+                self.notify(str(trouble))
                 wait = None if trouble.is_lasting else next(waits, None)
                 if wait is None:
                     # An overloaded server that still answers others is worth keeping.
@@ -56,12 +58,8 @@ class ModelClient:
             else:
                 self.answered += 1
                 if reply.is_truncated:
-                    self.tell("Replies are being cut off at the token limit; their start is used.")
+                    self.notify(
+                        "Replies are being cut off at the token limit; their start is used."
+                    )
                 return query, reply
         return None
-
-    def _fitted(self, compose: Callable[[int], Query], rate: float) -> Query:
-        context = self.model.context
-        query = compose(self.model.profile.room(context, rate))
-        left = context - int(len(query.text) / rate)
-        return replace(query, max_tokens=min(query.max_tokens, max(left, 64)))

@@ -2,7 +2,6 @@
 
 import contextlib
 import socket
-from collections.abc import Callable, Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
 import psutil
@@ -33,11 +32,11 @@ def _look_up(name: str) -> list[str]:
     return []
 
 
-def is_this_machine(host: str, look_up: Callable[[str], Iterable[str]] = _look_up) -> bool:
+def is_this_machine(host: str) -> bool:
     """It blocks while a name is looked up."""
     name, own_name = host.lower().rstrip("."), socket.gethostname().lower()
     if name.rpartition(".")[2] == "localhost" or name in (own_name, own_name.partition(".")[0]):
         return True
     own = _interface_addresses()
-    addresses = filter(None, map(_address, [name] if _address(name) else look_up(host)))
+    addresses = filter(None, map(_address, [name] if _address(name) else _look_up(host)))
     return any(a.is_loopback or a.is_unspecified or a in own for a in addresses)

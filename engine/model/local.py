@@ -3,6 +3,7 @@
 import asyncio
 import gc
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 import torch
@@ -34,7 +35,7 @@ def has_bfloat16() -> bool:
     return best_device() == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def _draw(logits: torch.Tensor, query: Query) -> torch.Tensor:
+def _sample(logits: torch.Tensor, query: Query) -> torch.Tensor:
     """As in vLLM's `--generation-config vllm`, the model's own file sets no sampling value."""
     if query.temperature == 0:
         return logits.argmax(-1)
@@ -44,12 +45,12 @@ def _draw(logits: torch.Tensor, query: Query) -> torch.Tensor:
     return torch.multinomial(scores.softmax(-1), 1)[:, 0]
 
 
-@dataclass
+@dataclass(eq=False)
 class _Row:
     query: Query
     tokens: tuple[int, ...]
     reply: asyncio.Future[Reply] = field(default_factory=asyncio.Future)
-    made: list[int] = field(default_factory=list)
+    generated: list[int] = field(default_factory=list)
 
 
 class LocalModel:
@@ -112,14 +113,9 @@ class LocalModel:
 
     async def _run_batches(self) -> None:
         while waiting := [row for row in self._waiting if not row.reply.done()]:
-            first = waiting[0].query
-            alike = [
-                r
-                for r in waiting
-                if (r.query.temperature, r.query.top_p) == (first.temperature, first.top_p)
-            ]
-            rows = alike[: self._batch_size]
-            self._waiting = [row for row in waiting if all(row is not taken for taken in rows)]
+            sampling = attrgetter("query.temperature", "query.top_p")
+            rows = [r for r in waiting if sampling(r) == sampling(waiting[0])][: self._batch_size]
+            self._waiting = [row for row in waiting if row not in rows]
             try:
                 await asyncio.to_thread(self._run_batch, rows)
             except RuntimeError as error:
@@ -150,31 +146,32 @@ class LocalModel:
                 use_cache=True,
                 logits_to_keep=1,
             )
-            drawn = _draw(output.logits[sources, -1].float(), query)
-            going = [
-                n for n, token in enumerate(drawn.tolist()) if not self._settle(rows[n], token)
+            sampled = _sample(output.logits[sources, -1].float(), query)
+            unfinished = [
+                n for n, token in enumerate(sampled.tolist()) if not self._add_token(rows[n], token)
             ]
-            if not going:
+            if not unfinished:
                 return
-            kept, cache = [sources[n] for n in going], output.cache
+            kept, cache = [sources[n] for n in unfinished], output.cache
             if kept != list(range(len(mask))):
                 cache.reorder_cache(torch.tensor(kept, device=device))
-            tokens = drawn[going, None]
+            tokens = sampled[unfinished, None]
             mask = torch.nn.functional.pad(mask[kept], (0, 1), value=1)
-            rows, sources = [rows[n] for n in going], list(range(len(going)))
+            rows, sources = [rows[n] for n in unfinished], list(range(len(unfinished)))
 
-    def _settle(self, row: _Row, token: int) -> bool:
+    def _add_token(self, row: _Row, token: int) -> bool:
         """Adds the token, answers the row if it has ended, and says whether it has."""
         if row.reply.done():
             return True
-        made = row.made
-        made.append(token)
-        query, tail = row.query, self._decode(made[-8:])
-        has_ended = made[-1] in self._ends or any(stop in tail for stop in query.stop)
-        is_full = self.context is not None and len(row.tokens) + len(made) >= self.context
-        is_finished = has_ended or is_full or len(made) >= query.max_tokens
+        row.generated.append(token)
+        generated, query, tail = row.generated, row.query, self._decode(row.generated[-8:])
+        has_ended = generated[-1] in self._ends or any(stop in tail for stop in query.stop)
+        is_full = self.context is not None and len(row.tokens) + len(generated) >= self.context
+        is_finished = has_ended or is_full or len(generated) >= query.max_tokens
         if is_finished:
-            reply = Reply(cut_at_stop(self._decode(made), query.stop), len(made), not has_ended)
+            reply = Reply(
+                cut_at_stop(self._decode(generated), query.stop), len(generated), not has_ended
+            )
             row.reply.get_loop().call_soon_threadsafe(_answer, row.reply, reply)
         return is_finished
 

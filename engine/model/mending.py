@@ -1,6 +1,5 @@
-"""Mends a model's proof at the place where Lean rejected it."""
+"""Repairs a model's proof at the place where Lean rejected it."""
 
-import functools
 import re
 import tomllib
 from collections.abc import Awaitable, Callable
@@ -12,11 +11,7 @@ from proofgrove.engine.source.layout import indent_of
 from proofgrove.engine.source.names import rename
 
 _BIG_OPERATOR = re.compile(r"([∑∏] *\(?[^,∈\n]+?) in ")
-
-
-@functools.cache
-def _spellings() -> dict[str, dict[str, str]]:
-    return tomllib.loads(Path(__file__).with_name("spellings.toml").read_text("utf-8"))
+_SPELLINGS = tomllib.loads(Path(__file__).with_name("spellings.toml").read_text("utf-8"))
 
 
 def modernised(text: str) -> str:
@@ -48,7 +43,7 @@ async def mendings(
     """Other versions of `text`, each of which may get past the fault."""
     line = fault.place.line if fault.place else 1
     if name := unknown_name(fault):
-        known = _spellings()["renamed"].get(name) or name.replace("not_mem", "notMem")
+        known = _SPELLINGS["renamed"].get(name) or name.replace("not_mem", "notMem")
         names = [known] if known != name else await resembling(name)
         versions = [_rename(text, name, other) for other in names]
     elif fault.kind == "syntax":
@@ -56,6 +51,6 @@ async def mendings(
         versions = [modern if modern != text else _without_rest_of_block(text, line)]
     else:
         culprit = "".join(text.split("\n")[line - 1 : line])
-        changed = _spellings()["changed"].items()
+        changed = _SPELLINGS["changed"].items()
         versions = [_rename(text, old, new) for old, new in changed if old in culprit]
     return [version for version in versions if version != text]

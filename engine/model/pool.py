@@ -12,17 +12,14 @@ from proofgrove.engine.runtime.extras import how_to_install
 from proofgrove.engine.settings import DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT, BadSetting, Settings
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Choice:
-    """With no URL, the model runs in this process."""
+    """With no URL, the model runs in this process. It has no `repr`, which would show the key."""
 
     url: str
     name: str
     key: str = ""
     profile: str = ""
-
-    def __repr__(self) -> str:
-        return f"Choice({self.name})"
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Poses a goal as a theorem that a model can read, with the context that it needs."""
+"""States a goal as a theorem that a model can read, with the context that it needs."""
 
 import re
 import textwrap
@@ -60,21 +60,16 @@ class Setting:
     def __init__(self, above: str, *, is_excerpt: bool = False) -> None:
         commands = outline(above)
         self._has_variables = is_excerpt or any(c.keyword == "variable" for c in commands[:-1])
-        own = commands[-1] if commands else None
+        self._own = own = commands[-1] if commands else None
         self._commands = commands[:-1]
-        self._own = own
         self._name = own.name if own and own.is_theorem else "goal"
         doc = re.search(
             r"/--((?:(?!-/).)*)-/\s*(?:@\[.*?\]\s*)?[\w\s]*\Z",
             above[: own.start] if own else "",
             re.DOTALL,
         )
+        self._is_whole_proof = own and own.is_theorem and re.fullmatch(r":=\s*(by\s*)?", own.value)
         self.informal = doc[1].strip() if doc and self._is_whole_proof else ""
-
-    @property
-    def _is_whole_proof(self) -> bool:
-        own = self._own
-        return bool(own and own.is_theorem and re.fullmatch(r":=\s*(by\s*)?", own.value))
 
     def statement(self, goal: str, is_root: bool) -> Statement:
         """The author's own words where the hole is a whole proof, as printing drops ascriptions."""

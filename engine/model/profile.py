@@ -1,6 +1,5 @@
 """Prompt formats and sampling values, read from data."""
 
-import functools
 import re
 import tomllib
 from pathlib import Path
@@ -14,6 +13,7 @@ FILE_NAME = "proofgrove-profile.toml"
 """Beside a model's weights, it says how to prompt them."""
 CHARACTERS_PER_TOKEN = 2.5
 """Low, as suits Lean's symbols."""
+_BUNDLED = tomllib.loads(Path(__file__).with_name("profiles.toml").read_text("utf-8"))
 
 
 class Profile(
@@ -38,27 +38,15 @@ class Profile(
         """The characters that a prompt may take, so that the reply fits `context` too."""
         return int((context - min(self.max_tokens, context // 2)) * characters_per_token)
 
-    def template(self, with_thoughts: bool) -> str:
-        return (
-            self.cot_prompt
-            if self.cot_prompt and (with_thoughts or self.always_cot)
-            else self.prompt
-        )
-
 
 def fill_slots(template: str, **slots: object) -> str:
     """One pass, so that braces in Lean text are never taken for slots."""
     return re.sub(r"\{(\w+)\}", lambda slot: str(slots.get(slot[1], slot[0])), template)
 
 
-@functools.cache
-def _tables() -> dict[str, dict[str, Any]]:
-    return tomllib.loads(Path(__file__).with_name("profiles.toml").read_text("utf-8"))
-
-
 def _profile(table: dict[str, Any]) -> Profile:
     own = dict(table)
-    base = _tables()[own.pop("like")] if "like" in own else {}
+    base = _BUNDLED[own.pop("like")] if "like" in own else {}
     return msgspec.convert({**base, **own}, Profile)
 
 
@@ -66,13 +54,13 @@ def find_profile(choice: str, model: str) -> Profile:
     """`choice` is a profile's name or file. Without one, the model's folder or name decides."""
     if not choice and Path(model, FILE_NAME).is_file():
         choice = str(Path(model, FILE_NAME))
-    choice = choice or next(n for n, t in _tables().items() if re.search(t["names"], model.lower()))
-    if choice in _tables():
-        return _profile(_tables()[choice])
+    choice = choice or next(n for n, t in _BUNDLED.items() if re.search(t["names"], model.lower()))
+    if choice in _BUNDLED:
+        return _profile(_BUNDLED[choice])
     try:
         return _profile(tomllib.loads(Path(choice).read_text("utf-8-sig")))
     except (OSError, ValueError, KeyError, msgspec.ValidationError) as error:
         raise ProofgroveError(
             f"Cannot use the profile {choice}: {error}.",
-            f"Name one of {', '.join(_tables())}, or a profile's TOML file.",
+            f"Name one of {', '.join(_BUNDLED)}, or a profile's TOML file.",
         ) from error

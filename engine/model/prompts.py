@@ -53,7 +53,8 @@ class Problem:
             "prefix": self.prefix,
             "state": self.state,
         }
-        template = profile.template(with_thoughts)
+        uses_cot = profile.cot_prompt and (with_thoughts or profile.always_cot)
+        template = profile.cot_prompt if uses_cot else profile.prompt
         spare = room - len(fill_slots(template, header="", **slots)) - len(profile.system)
         text = fill_slots(template, header=self.setting.header(self.statement, spare), **slots)
         system: tuple[Message, ...] = (("system", profile.system),) if profile.system else ()

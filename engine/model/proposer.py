@@ -30,13 +30,13 @@ from proofgrove.engine.source.layout import clean, hang
 
 _CHECK_SECONDS = 60.0
 _RESEMBLING = 3
-_SILENCES_BORNE = 3
+_MOST_UNANSWERED = 3
 _FAILURES_SHOWN = 8
 
 
 @dataclass(frozen=True)
 class _Exchange:
-    """A conversation about one problem, up to the model's last answer or to Lean's objection."""
+    """A conversation about one problem, up to the model's last answer or to Lean's error."""
 
     problem: Problem
     query: Query
@@ -60,22 +60,27 @@ def briefing(brief: Brief) -> str:
 
 class ModelProposer:
     def __init__(
-        self, expander: Expander, worker: Worker, hole: Hole, line: ModelClient, settings: Settings
+        self,
+        expander: Expander,
+        worker: Worker,
+        hole: Hole,
+        client: ModelClient,
+        settings: Settings,
     ) -> None:
         self._worker = worker
-        self.line = line
+        self._client = client
         self._expander = expander
         self._settings = settings
-        self._profile = line.model.profile
-        self._setting = Setting(hole.source.text[: hole.source.offset(hole.start)])
-        self._chance = random.Random(settings.seed)
-        self._drawn = 0
+        self._profile = client.model.profile
+        self._context = Setting(hole.source.text[: hole.source.offset(hole.start)])
+        self._random = random.Random(settings.seed)
+        self._generations = 0
         self._exchanges: dict[tuple[Node, str], _Exchange] = {}
         self._corrections: dict[Node, deque[_Exchange]] = {}
         self._unanswered: Counter[Node] = Counter()
 
     def promise(self, node: Node) -> float:
-        return 0.0 if self.line.trouble or self._unanswered[node] >= _SILENCES_BORNE else 1.0
+        return 0.0 if self._client.trouble or self._unanswered[node] >= _MOST_UNANSWERED else 1.0
 
     async def propose(self, node: Node, notes: str = "") -> list[Move]:
         if corrections := self._corrections.get(node):
@@ -84,9 +89,9 @@ class ModelProposer:
         notes = "\n".join(filter(None, [*self._settings.hint, notes]))
         if self._profile.kind == "resume":
             return await self._resume(node, notes)
-        statement = self._setting.statement(node.goals[0].text, is_root=node.parent is None)
-        problem = Problem(self._setting, statement, "\n\n".join(printed(node.goals)), notes)
-        compose = partial(problem.query, self._profile, self._thinks(node))
+        statement = self._context.statement(node.goals[0].text, is_root=node.parent is None)
+        problem = Problem(self._context, statement, "\n\n".join(printed(node.goals)), notes)
+        compose = partial(problem.query, self._profile, self._uses_cot(node))
         return await self._converse(node, _Exchange(problem, compose(0)), compose)
 
     async def whole_proofs(self, root: Node, count: int) -> list[Move]:
@@ -105,8 +110,8 @@ class ModelProposer:
             return []
         if exchange and exchange.round < self._profile.repair_rounds:
             errors = marked_error(attempt.text, fault)
-            objection = fill_slots(self._profile.repair_prompt, round=exchange.round, errors=errors)
-            query = _continued(exchange.query, ("user", objection))
+            feedback = fill_slots(self._profile.repair_prompt, round=exchange.round, errors=errors)
+            query = _continued(exchange.query, ("user", feedback))
             correction = _Exchange(exchange.problem, query, exchange.round + 1, attempt.number)
             self._corrections.setdefault(attempt.node, deque()).append(correction)
         if not (move.is_draft and self._settings.repair):
@@ -128,22 +133,22 @@ class ModelProposer:
         batches = await asyncio.gather(*(self.propose(node, notes) for _ in range(count)))
         return [move for batch in batches for move in batch]
 
-    def _thinks(self, node: Node) -> bool:
+    def _uses_cot(self, node: Node) -> bool:
         """The mixture gives each style half of the trees, or of a single tree's generations."""
-        self._drawn += 1
-        turn = node.tree if self._settings.trees > 1 else self._drawn
+        self._generations += 1
+        turn = node.tree if self._settings.trees > 1 else self._generations
         return self._settings.prompt == "cot" or (self._settings.prompt == "mix" and turn % 2 == 0)
 
     async def _resume(self, node: Node, notes: str) -> list[Move]:
         """Truncate-and-resume: the model goes on from one of the codes that reached the node."""
-        code = self._chance.choice(node.codes) if node.parent else None
+        code = self._random.choice(node.codes) if node.parent else None
         shown = printed(node.goals) if node.parent and self._settings.state_comment else ()
-        resumed = resume(self._setting, self._expander.root.goals[0].text, code, shown, notes)
-        compose = partial(resumed.problem.query, self._profile, self._thinks(node))
+        resumed = resume(self._context, self._expander.root.goals[0].text, code, shown, notes)
+        compose = partial(resumed.problem.query, self._profile, self._uses_cot(node))
         answer = await self._ask(node, compose)
         if answer is None:
             return []
-        return self._offer(node, answer, [resumed.added(answer[1].text)], Code(resumed.before))
+        return self._moves(node, answer, [resumed.added(answer[1].text)], Code(resumed.before))
 
     async def _converse(
         self, node: Node, exchange: _Exchange, compose: Callable[[int], Query]
@@ -153,11 +158,11 @@ class ModelProposer:
             return []
         query, reply = answer
         if self._profile.kind == "step":
-            return self._offer(node, answer, [clean(reply.text)])
+            return self._moves(node, answer, [clean(reply.text)])
         script = exchange.problem.proof_in(reply.text)
         if script and len(node.goals) > 1:
             script = f"· {hang(script, 2)}"
-        moves = self._offer(node, answer, [script], retry_of=exchange.retry_of)
+        moves = self._moves(node, answer, [script], retry_of=exchange.retry_of)
         said = after_thoughts(reply.text)
         for move in moves:
             self._exchanges[node, move.text] = replace(
@@ -166,12 +171,12 @@ class ModelProposer:
         return moves
 
     async def _ask(self, node: Node, compose: Callable[[int], Query]) -> tuple[Query, Reply] | None:
-        answer = await self.line.ask(compose)
+        answer = await self._client.ask(compose)
         if answer is None:
             self._unanswered[node] += 1
         return answer
 
-    def _offer(
+    def _moves(
         self,
         node: Node,
         answer: tuple[Query, Reply],
@@ -181,12 +186,12 @@ class ModelProposer:
     ) -> list[Move]:
         query, reply = answer
         texts = tuple(filter(str.strip, scripts))
-        name = self.line.model.backend.name
+        name = self._client.model.backend.name
         self._expander.emit(
             events.Proposed(node.number, name, texts, query.text, reply.text, reply.tokens)
         )
         if not texts:
-            self.line.tell(f"A reply of {name} held no proof. If all do, check --profile.")
+            self._client.notify(f"A reply of {name} held no proof. If all do, check --profile.")
         return [
             Move(text, "model", 0.5, _CHECK_SECONDS, continues, True, retry_of) for text in texts
         ]

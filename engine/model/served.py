@@ -24,7 +24,7 @@ from proofgrove.engine.model.hosts import is_this_machine
 from proofgrove.engine.model.payloads import cards_in, context_in, field, reply_in
 from proofgrove.engine.model.redaction import Redactor
 
-_GREETING_SECONDS = 10
+_CONNECT_SECONDS = 10
 _METADATA_SECONDS = 5
 _OVERFLOW_SIGNS = ("maximum context length", "exceed_context_size", "context_length_exceeded")
 _CURES = {401: "Set PROOFGROVE_API_KEY.", 404: "Check --model-url and --model."}
@@ -41,7 +41,7 @@ async def _client_for(url: httpx2.URL, key: str) -> httpx2.AsyncClient:
     try:
         return httpx2.AsyncClient(
             headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=httpx2.Timeout(None, connect=_GREETING_SECONDS),
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             follow_redirects=False,
             limits=limits,
             # A client that is given a transport takes no proxy from the environment.
@@ -82,7 +82,7 @@ class ServedModel:
             raise ModelTrouble(message, is_lasting=True) from None
         model = cls(await _client_for(parsed, key), parsed, name, redactor)
         try:
-            await model._greet()
+            await model._read_metadata()
         except BaseException:
             await model.close()
             raise
@@ -113,12 +113,12 @@ class ServedModel:
             raise ModelTrouble(f"{self._where} sent over {REPLY_LIMIT:,} characters at once.")
         return reply
 
-    async def _greet(self) -> None:
+    async def _read_metadata(self) -> None:
         path = f"{self._base}/models"
         if self.name:
-            cards = cards_in(await self._ask_metadata(path, needs_connection=True))
+            cards = cards_in(await self._ask_metadata(path))
         else:
-            cards = cards_in(await self._ask(path, seconds=_GREETING_SECONDS))
+            cards = cards_in(await self._ask(path, seconds=_CONNECT_SECONDS))
             if len(cards) != 1:
                 served = self._redactor.text(", ".join(cards))[:500] or "no model"
                 raise ModelTrouble(f"{self._where} lists {served}. Pass --model.", is_lasting=True)
@@ -146,14 +146,12 @@ class ServedModel:
             if isinstance(text, str) and ROUND_TRIP_TEXT.split()[0] in text:
                 require_round_trip(text, self.name, self._redactor.text)
 
-    async def _ask_metadata(
-        self, path: str, body: object = None, *, needs_connection: bool = False
-    ) -> object:
+    async def _ask_metadata(self, path: str, body: object = None) -> object:
         try:
             return await self._ask(path, body, _METADATA_SECONDS)
-        except ModelTrouble as trouble:
-            if needs_connection and isinstance(trouble, _Unreachable):
-                raise
+        except _Unreachable:
+            raise
+        except ModelTrouble:
             return None
 
     async def _ask(self, path: str, body: object = None, seconds: float | None = None) -> object:
@@ -169,12 +167,12 @@ class ServedModel:
             raise ModelTrouble(silent) from None
         text = response.content.decode("utf-8-sig", "replace")
         if not response.is_success:
-            raise self._refusal(response.status_code, text)
+            raise self._http_error(response.status_code, text)
         with contextlib.suppress(ValueError, RecursionError):
             return json.loads(text, strict=False)
         return None
 
-    def _refusal(self, status: int, said: str) -> ModelTrouble:
+    def _http_error(self, status: int, said: str) -> ModelTrouble:
         if any(sign in said for sign in _OVERFLOW_SIGNS):
             return PromptTooLong()
         if status in (429, 503):

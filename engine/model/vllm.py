@@ -18,7 +18,7 @@ from proofgrove.engine.model.profile import find_profile
 from proofgrove.engine.model.registry import announced, running_server
 from proofgrove.engine.runtime import programs
 from proofgrove.engine.runtime.extras import how_to_install
-from proofgrove.engine.runtime.tasks import race
+from proofgrove.engine.runtime.tasks import move_on_after, race
 
 DEFAULT_MODEL = "Goedel-LM/Goedel-Prover-V2-8B"
 LOOPBACK = "127.0.0.1"
@@ -138,8 +138,7 @@ async def serve(model: str, profile: str, port: int, host: Host) -> None:
 async def _stop(process: asyncio.subprocess.Process) -> None:
     programs.kill(process, signal.SIGTERM)
     try:
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_STOP_SECONDS):
-                await process.wait()
+        async with move_on_after(_STOP_SECONDS):
+            await process.wait()
     finally:
         programs.kill(process)

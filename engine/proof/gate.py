@@ -46,7 +46,7 @@ class Fill:
         return self.hole.source.apply(self.edit)
 
 
-def _gist(fault: Fault) -> str:
+def _first_line(fault: Fault) -> str:
     """The first line of the message, without the numbers of metavariables, which fills shift."""
     return re.sub(r"(?<=\?[a-z_])\.\d+", "", fault.message.partition("\n")[0])
 
@@ -59,17 +59,17 @@ def new_errors(
     for edit in edits:
         offsets = [offset + edit.growth if offset >= edit.stop else offset for offset in offsets]
         source = source.apply(edit)
-    known = Counter(zip(offsets, map(_gist, before), strict=True))
+    known = Counter(zip(offsets, map(_first_line, before), strict=True))
     new = []
     for fault in after:
-        key = source.offset(fault.place) if fault.place else -1, _gist(fault)
+        key = source.offset(fault.place) if fault.place else -1, _first_line(fault)
         known[key] -= 1
         if known[key] < 0 or fault.kind == "crash":
             new.append(fault)
     return new
 
 
-def _objection(hole: Hole, edit: Edit, checked: FillReport) -> Fault | None:
+def _fault_of(hole: Hole, edit: Edit, checked: FillReport) -> Fault | None:
     errors = new_errors(hole.source, [edit], checked.errors_before, checked.errors_after)
     if not errors or (checked.audit.fault and checked.audit.fault.kind == "signature"):
         return checked.audit.fault
@@ -93,7 +93,7 @@ async def _first_accepted(
     faults = []
     for edit in edits:
         checked = await worker.check(hole.source, hole.start, edit, seconds, skeleton=skeleton)
-        fault = _objection(hole, edit, checked)
+        fault = _fault_of(hole, edit, checked)
         if fault is None:
             own = [error.headline for error in checked.errors_after if error.kind != "sorry"]
             cited = [f"`{name}` rests on a proof that fails" for name in checked.audit.failed]

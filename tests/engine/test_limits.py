@@ -22,14 +22,14 @@ def test_the_time_for_one_command(timeout, seconds):
     assert Settings(timeout=timeout).command_seconds == seconds
 
 
-@pytest.mark.parametrize(("timeout", "most"), [(30, 6), (1000, 10)])
+@pytest.mark.parametrize(("seconds", "most"), [(30, 6), (1000, 10)])
 async def test_the_time_for_a_better_proof_than_a_conditional_one(
-    search, monkeypatch, timeout, most
+    search, monkeypatch, seconds, most
 ):
     given, shorten = [], Clock.shorten
     monkeypatch.setattr(Clock, "shorten", lambda clock, s: given.append(s) or shorten(clock, 0))
     text = "opaque p : Prop\ntheorem later : p := sorry\ntheorem t : p := by sorry"
-    outcome, _ = await search(text, hint=("exact later",), timeout=timeout)
+    outcome, _ = await search(text, hint=("exact later",), timeout=seconds)
     assert outcome.status == "conditional"
     assert 0 < given[0] <= most
 

@@ -202,8 +202,8 @@ async def test_a_seed_makes_a_serial_run_repeat(search, scripted):
 
     async def run(seed):
         def script(_):
-            chance = random.Random(server.requests[-1]["seed"])
-            return "".join(f"  {step}\n" for step in chance.choices(steps, k=3))
+            rng = random.Random(server.requests[-1]["seed"])
+            return "".join(f"  {step}\n" for step in rng.choices(steps, k=3))
 
         server = await scripted(script, name="deepseek-prover-v1.5")
         await search(

@@ -11,9 +11,8 @@ import pytest
 from aiohttp import web
 
 from proofgrove.engine import events
-from proofgrove.engine.model import served
+from proofgrove.engine.model import hosts, served
 from proofgrove.engine.model.backend import ModelTrouble, Query
-from proofgrove.engine.model.hosts import is_this_machine
 from proofgrove.engine.model.redaction import Redactor
 from proofgrove.engine.model.served import ServedModel
 from proofgrove.engine.settings import Settings
@@ -137,7 +136,8 @@ def machine(monkeypatch):
         "both.example": ["192.0.2.8", "192.0.2.7"],
         "far.example": ["192.0.2.8"],
     }
-    return lambda host: is_this_machine(host, lambda name: names.get(name, []))
+    monkeypatch.setattr(hosts, "_look_up", lambda name: names.get(name, []))
+    return hosts.is_this_machine
 
 
 def test_this_machine_is_known_in_every_spelling(machine):

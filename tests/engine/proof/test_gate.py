@@ -20,21 +20,21 @@ SPLICES = [
 ]
 
 
-def mutate(proof, chance):
+def mutate(proof, rng):
     pieces = re.findall(r"\s+|\w+|\S", proof)
-    for _ in range(chance.choice([1, 1, 2])):
-        at, other = chance.randrange(len(pieces)), chance.randrange(len(pieces))
-        match chance.randrange(5):
+    for _ in range(rng.choice([1, 1, 2])):
+        at, other = rng.randrange(len(pieces)), rng.randrange(len(pieces))
+        match rng.randrange(5):
             case 0:
                 del pieces[at]
             case 1:
                 pieces[at] = pieces[other]
             case 2:
-                pieces[at] = chance.choice(SPLICES)
+                pieces[at] = rng.choice(SPLICES)
             case 3:
-                pieces.insert(at, f" {chance.choice(SPLICES)} ")
+                pieces.insert(at, f" {rng.choice(SPLICES)} ")
             case _:
-                pieces.insert(chance.choice([0, len(pieces)]), f"\n{chance.choice(SPLICES)}\n")
+                pieces.insert(rng.choice([0, len(pieces)]), f"\n{rng.choice(SPLICES)}\n")
     return "".join(pieces).strip("\n")
 
 
@@ -43,8 +43,8 @@ def mutate(proof, chance):
 async def test_plain_lean_agrees_with_every_accepted_mutant(open_text, statement, place):
     document = await open_text(f"theorem t {statement} := {place}\n")
     [hole] = await document.holes()
-    chance = random.Random(statement + place)
-    mutants = {mutate(PROOFS[statement], chance) for _ in range(250)}
+    rng = random.Random(statement + place)
+    mutants = {mutate(PROOFS[statement], rng) for _ in range(250)}
     verdicts = [await gate.judge(document.worker, hole, mutant, 30) for mutant in sorted(mutants)]
     fills = [verdict for verdict in verdicts if isinstance(verdict, gate.Fill)]
     assert 5 < len(fills) < len(mutants) / 2
@@ -104,9 +104,9 @@ async def test_no_accepted_mutant_reaches_beyond_its_goal(open_text, kind):
     text, check = AROUND[kind]
     document = await open_text(text)
     [hole] = await document.holes()
-    chance = random.Random(kind)
+    rng = random.Random(kind)
     mutants = {
-        chance.choice(["\n", "; ", " <;> "]).join(chance.choices(REACHING, k=chance.randint(1, 3)))
+        rng.choice(["\n", "; ", " <;> "]).join(rng.choices(REACHING, k=rng.randint(1, 3)))
         for _ in range(150)
     }
     verdicts = [await gate.judge(document.worker, hole, mutant, 30) for mutant in sorted(mutants)]
