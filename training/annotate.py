@@ -75,7 +75,7 @@ async def _ask(client: ModelClient, corpus: Corpus, example: Example) -> str:
     proof = "\n".join(
         f"  {text}" + (f"  -- {numbers[n]}" if n in numbers else "") for n, text in lines
     )
-    statement = corpus.setting(example).statement(example.goal, is_root=True).text
+    statement = corpus.prompt_context(example).statement(example.goal, is_root=True).text
     request = _REQUEST.format(statement=statement, proof=proof, count=len(numbers))
     query = Query((("user", request),), client.model.profile.max_tokens, temperature=0.3)
     answer = await client.ask(lambda _: query)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from proofgrove.engine.model.posing import Setting
+from proofgrove.engine.model.statements import PromptContext
 from proofgrove.engine.problems.sets import Unit, draw
 from proofgrove.training.examples import Example, key_of
 
@@ -43,10 +43,10 @@ class Corpus:
     def unproved(self) -> list[Example]:
         return _read(self._root.glob("*/open.jsonl"), Example)
 
-    def setting(self, example: Example) -> Setting:
+    def prompt_context(self, example: Example) -> PromptContext:
         problem = example.problem
         above = self.units[example.unit].above(problem) if problem else example.above
-        return Setting(above, is_excerpt=example.origin == "leandojo")
+        return PromptContext(above, is_excerpt=example.origin == "leandojo")
 
     def by_unit(self, examples: Iterable[Example]) -> list[tuple[Unit, list[Example]]]:
         """Those that Lean can pose, each unit's in file order, as are its problems."""

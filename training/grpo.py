@@ -5,7 +5,7 @@ import shutil
 import msgspec
 
 from proofgrove.engine.model.pool import Choice
-from proofgrove.engine.model.resuming import resume
+from proofgrove.engine.model.prompts import resume
 from proofgrove.training.context import NothingToLearn, TrainingContext
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.fitting import fit, trained_profile, write_profile
@@ -34,7 +34,7 @@ async def grpo(run: TrainingContext) -> Figures:
         )
     rows = (
         {
-            "prompt": prompt_for(resume(corpus.setting(e), e.goal).problem, profile, thinks),
+            "prompt": prompt_for(resume(corpus.prompt_context(e), e.goal).problem, profile, thinks),
             "example": msgspec.json.encode(msgspec.structs.replace(e, tactics=())).decode(),
         }
         for e in moderate

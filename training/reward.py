@@ -10,7 +10,7 @@ import msgspec
 from proofgrove.engine.cluster.dispatcher import Dispatcher, open_dispatcher
 from proofgrove.engine.host import Unattended
 from proofgrove.engine.model.backend import cut_at_stop
-from proofgrove.engine.model.resuming import resume
+from proofgrove.engine.model.prompts import resume
 from proofgrove.engine.problems.sets import Problem
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.training.corpus import Corpus
@@ -29,7 +29,7 @@ async def rewards(
 ) -> list[float]:
     """1 for each completion that proves its example, and 0 for the others."""
     stops = trained_profile(folder).stop
-    resumed = {e: resume(corpus.setting(e), e.goal) for e in set(examples)}
+    resumed = {e: resume(corpus.prompt_context(e), e.goal) for e in set(examples)}
     scripts: dict[Example, list[str]] = {}
     for example, completion in zip(examples, completions, strict=True):
         script = resumed[example].whole(cut_at_stop(completion, stops))

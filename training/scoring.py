@@ -9,7 +9,7 @@ from pathlib import Path
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.model.client import ModelClient
 from proofgrove.engine.model.pool import Choice
-from proofgrove.engine.model.resuming import resume
+from proofgrove.engine.model.prompts import resume
 from proofgrove.engine.runtime.journal import Journal
 from proofgrove.training.context import Progress, TrainingContext
 from proofgrove.training.corpus import Corpus
@@ -40,8 +40,8 @@ async def connect(run: TrainingContext, choice: Choice, rng: random.Random) -> M
 
 def require_answers(client: ModelClient) -> None:
     """Silence must not be recorded as failure."""
-    if client.trouble:
-        raise ProofgroveError(client.trouble, _RESUMES)
+    if client.failure:
+        raise ProofgroveError(client.failure, _RESUMES)
 
 
 def sampler(run: TrainingContext, corpus: Corpus, choice: Choice, samples: int) -> Author:
@@ -50,7 +50,7 @@ def sampler(run: TrainingContext, corpus: Corpus, choice: Choice, samples: int) 
 
     async def draw(example: Example) -> list[str]:
         client = await connect(run, choice, rng)
-        resumed = resume(corpus.setting(example), example.goal)
+        resumed = resume(corpus.prompt_context(example), example.goal)
         profile = client.model.profile
         asking = (
             client.ask(partial(resumed.problem.query, profile, n % 2 == 1)) for n in range(samples)

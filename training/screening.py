@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from proofgrove.engine.model.mending import modernised
+from proofgrove.engine.model.repair import modernised
 from proofgrove.engine.problems.published import read_statements
 from proofgrove.engine.source.outline import Command, outline
 

@@ -8,8 +8,7 @@ from typing import Any
 import msgspec
 
 from proofgrove.engine.model.profile import CHARACTERS_PER_TOKEN, Profile
-from proofgrove.engine.model.prompts import STATE_OPENING, Problem, proof_lines
-from proofgrove.engine.model.resuming import resume
+from proofgrove.engine.model.prompts import STATE_OPENING, Problem, proof_lines, resume
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.examples import Example
 
@@ -33,12 +32,12 @@ def rows_of(
     example: Example, corpus: Corpus, profile: Profile, states: int, rng: random.Random
 ) -> Iterator[Row]:
     """The whole proof, then its rest after up to `states` tactics, or after each if that is 0."""
-    setting, thinks = corpus.setting(example), example.origin == "model-labelled"
-    whole, fence = resume(setting, example.goal).problem, profile.stop[0]
+    context, thinks = corpus.prompt_context(example), example.origin == "model-labelled"
+    whole, fence = resume(context, example.goal).problem, profile.stop[0]
     yield Row(prompt_for(whole, profile, thinks), "", proof_lines(example.proof) + fence)
     points = [(tactic.resumes, tactic.after) for tactic in example.tactics if tactic.resumes]
     for resumes, goals in rng.sample(points, min(states or len(points), len(points))):
-        problem = resume(setting, example.goal, example.code_at(resumes), goals).problem
+        problem = resume(context, example.goal, example.code_at(resumes), goals).problem
         given, opening, state = prompt_for(problem, profile, thinks).rpartition(STATE_OPENING)
         yield Row(given + opening, state, proof_lines(example.proof[resumes[0] :]) + fence)
 

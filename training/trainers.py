@@ -17,7 +17,7 @@ import transformers
 import trl
 
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.model.backend import ROUND_TRIP_TEXT, ModelTrouble, require_round_trip
+from proofgrove.engine.model.backend import ROUND_TRIP_TEXT, ModelError, require_round_trip
 from proofgrove.engine.model.local import best_device, has_bfloat16
 from proofgrove.training.fitting import TrainerInput
 from proofgrove.training.folder import Plan, read_plan, store_json
@@ -194,5 +194,5 @@ def train(given: TrainerInput) -> None:
 if __name__ == "__main__":
     try:
         train(msgspec.json.decode(Path(sys.argv[1]).read_bytes(), type=TrainerInput))
-    except (ProofgroveError, ModelTrouble) as error:
+    except (ProofgroveError, ModelError) as error:
         sys.exit(str(error))

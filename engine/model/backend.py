@@ -36,15 +36,15 @@ class Reply:
     is_truncated: bool
 
 
-class ModelTrouble(Exception):
+class ModelError(Exception):
     """The model gave no usable reply. The message says why, and what to do."""
 
-    def __init__(self, message: str, *, is_lasting: bool = False) -> None:
+    def __init__(self, message: str, *, is_permanent: bool = False) -> None:
         super().__init__(message)
-        self.is_lasting = is_lasting
+        self.is_permanent = is_permanent
 
 
-class PromptTooLong(ModelTrouble):
+class PromptTooLong(ModelError):
     def __init__(self) -> None:
         super().__init__("The goal does not fit the model's context. Serve it with a longer one.")
 
@@ -68,8 +68,8 @@ def cut_at_stop(text: str, stops: Sequence[str]) -> str:
 def require_round_trip(decoded: str, name: str, redact: Callable[[str], str] = str) -> None:
     if ROUND_TRIP_TEXT not in decoded:
         name, shown = redact(name), redact(decoded)[:40]
-        raise ModelTrouble(
+        raise ModelError(
             f"The tokenizer of {name} garbles Lean text: it gives back {shown!r}. "
             "Upgrade transformers where the model runs; 5.3 to 5.15 misread DeepSeek's tokenizers.",
-            is_lasting=True,
+            is_permanent=True,
         )

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from proofgrove.engine import events
-from proofgrove.engine.model.backend import ModelTrouble, PromptTooLong, Query, Reply
+from proofgrove.engine.model.backend import ModelError, PromptTooLong, Query, Reply
 from proofgrove.engine.model.pool import Model
 
 _RETRY_SECONDS = (0.2, 0.5, 1.0, 2.0, 4.0)
@@ -17,7 +17,7 @@ _SHORTENINGS = 4
 class ModelClient:
     def __init__(self, model: Model, emit: events.Listener, seeds: random.Random | None) -> None:
         self.model = model
-        self.trouble = ""
+        self.failure = ""
         """Why the model was given up."""
         self.answered = 0
         self._emit = emit
@@ -34,7 +34,7 @@ class ModelClient:
         """`compose` is given the number of characters that the prompt may take."""
         seed = self._seeds.getrandbits(31) if self._seeds else None
         waits, shortenings = iter(_RETRY_SECONDS), iter(range(_SHORTENINGS))
-        while not self.trouble:
+        while not self.failure:
             rate, context = self.model.characters_per_token, self.model.context
             query = compose(self.model.profile.room(context, rate))
             left = max(context - int(len(query.text) / rate), 64)
@@ -47,12 +47,12 @@ class ModelClient:
                     self.notify(str(overflow))
                     return None
                 self.model.characters_per_token = max(0.7 * rate, 0.8)
-            except ModelTrouble as trouble:
-                self.notify(str(trouble))
-                wait = None if trouble.is_lasting else next(waits, None)
+            except ModelError as failure:
+                self.notify(str(failure))
+                wait = None if failure.is_permanent else next(waits, None)
                 if wait is None:
                     # An overloaded server that still answers others is worth keeping.
-                    self.trouble = str(trouble) if answered == self.answered else ""
+                    self.failure = str(failure) if answered == self.answered else ""
                     return None
                 await asyncio.sleep(wait)
             else:

@@ -11,7 +11,7 @@ import transformers
 
 from proofgrove.engine.model.backend import (
     ROUND_TRIP_TEXT,
-    ModelTrouble,
+    ModelError,
     PromptTooLong,
     Query,
     Reply,
@@ -69,7 +69,7 @@ class LocalModel:
             self._model = loader.from_pretrained(name, dtype=dtype).to(device)
         except (OSError, ValueError, RuntimeError) as error:
             message = f"Cannot load the model {name}: {str(error).splitlines()[0]} Check --model."
-            raise ModelTrouble(message, is_lasting=True) from error
+            raise ModelError(message, is_permanent=True) from error
         require_round_trip(self._decode(self._tokenizer.encode(ROUND_TRIP_TEXT)), name)
         ends = self._model.generation_config.eos_token_id or self._tokenizer.eos_token_id
         self._ends = list(ends) if isinstance(ends, list) else [ends]
@@ -101,7 +101,7 @@ class LocalModel:
             return list(self._tokenizer.encode(query.prompt))
         if not self._tokenizer.chat_template:
             message = f"{self.name} is no chat model. Pass --profile deepseek-v1.5 for raw text."
-            raise ModelTrouble(message, is_lasting=True)
+            raise ModelError(message, is_permanent=True)
         messages = [{"role": role, "content": said} for role, said in query.prompt]
         text = self._tokenizer.apply_chat_template(
             messages, add_generation_prompt=True, tokenize=False
@@ -120,10 +120,10 @@ class LocalModel:
                 await asyncio.to_thread(self._run_batch, rows)
             except RuntimeError as error:
                 self._batch_size = max(len(rows) // 2, 1)
-                trouble = ModelTrouble(f"Generation failed: {str(error).splitlines()[0]}")
+                failure = ModelError(f"Generation failed: {str(error).splitlines()[0]}")
                 for row in rows:
                     if not row.reply.done():
-                        row.reply.set_exception(trouble)
+                        row.reply.set_exception(failure)
 
     @torch.inference_mode()
     def _run_batch(self, rows: list[_Row]) -> None:

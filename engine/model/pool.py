@@ -5,7 +5,7 @@ import importlib
 from dataclasses import dataclass, replace
 
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.model.backend import Backend, ModelTrouble
+from proofgrove.engine.model.backend import Backend, ModelError
 from proofgrove.engine.model.profile import CHARACTERS_PER_TOKEN, Profile, find_profile
 from proofgrove.engine.model.registry import running_server
 from proofgrove.engine.runtime.extras import how_to_install
@@ -87,8 +87,8 @@ class ModelPool:
         """For work that cannot go on without the model."""
         try:
             return await self.get(choice)
-        except ModelTrouble as trouble:
-            raise ProofgroveError(str(trouble), cure) from None
+        except ModelError as failure:
+            raise ProofgroveError(str(failure), cure) from None
 
     async def close(self) -> None:
         await self.keep_only(None)
@@ -109,21 +109,21 @@ async def _connect(choice: Choice) -> Model:
         served = await asyncio.to_thread(importlib.import_module, "proofgrove.engine.model.served")
         try:
             backend = await served.ServedModel.connect(choice.url, choice.name, choice.key)
-        except ModelTrouble:
+        except ModelError:
             raise
         except Exception as error:
             # The client's own message may quote the URL, password and all.
             problem = f"The model's server cannot be used ({type(error).__name__}). Check its URL."
-            raise ModelTrouble(problem, is_lasting=True) from None
+            raise ModelError(problem, is_permanent=True) from None
     else:
         try:
             local = await asyncio.to_thread(
                 importlib.import_module, "proofgrove.engine.model.local"
             )
         except ImportError as error:
-            raise ModelTrouble(
+            raise ModelError(
                 f"Without --model-url, a model needs {error.name}. {how_to_install('local')}",
-                is_lasting=True,
+                is_permanent=True,
             ) from error
         backend = await asyncio.to_thread(local.LocalModel, choice.name)
     return Model(backend, find_profile(choice.profile, backend.name))

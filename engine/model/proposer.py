@@ -16,11 +16,10 @@ from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.model.answers import after_thoughts
 from proofgrove.engine.model.backend import Message, Query, Reply
 from proofgrove.engine.model.client import ModelClient
-from proofgrove.engine.model.mending import mendings
-from proofgrove.engine.model.posing import Setting
 from proofgrove.engine.model.profile import fill_slots
-from proofgrove.engine.model.prompts import Problem, marked_error
-from proofgrove.engine.model.resuming import resume
+from proofgrove.engine.model.prompts import Problem, marked_error, resume
+from proofgrove.engine.model.repair import repairs
+from proofgrove.engine.model.statements import PromptContext
 from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.move import Attempt, Move
 from proofgrove.engine.search.roles import Brief
@@ -72,7 +71,7 @@ class ModelProposer:
         self._expander = expander
         self._settings = settings
         self._profile = client.model.profile
-        self._context = Setting(hole.source.text[: hole.source.offset(hole.start)])
+        self._context = PromptContext(hole.source.text[: hole.source.offset(hole.start)])
         self._random = random.Random(settings.seed)
         self._generations = 0
         self._exchanges: dict[tuple[Node, str], _Exchange] = {}
@@ -80,7 +79,7 @@ class ModelProposer:
         self._unanswered: Counter[Node] = Counter()
 
     def promise(self, node: Node) -> float:
-        return 0.0 if self._client.trouble or self._unanswered[node] >= _MOST_UNANSWERED else 1.0
+        return 0.0 if self._client.failure or self._unanswered[node] >= _MOST_UNANSWERED else 1.0
 
     async def propose(self, node: Node, notes: str = "") -> list[Move]:
         if corrections := self._corrections.get(node):
@@ -116,7 +115,7 @@ class ModelProposer:
             self._corrections.setdefault(attempt.node, deque()).append(correction)
         if not (move.is_draft and self._settings.repair):
             return []
-        versions = await mendings(attempt.text, fault, partial(self._resembling, attempt.node))
+        versions = await repairs(attempt.text, fault, partial(self._resembling, attempt.node))
         # A mended proof gets only one further guess, so that guesses cannot multiply.
         mended = replace(move, source="mended", continues=attempt.follows, retry_of=attempt.number)
         return [

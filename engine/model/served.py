@@ -14,7 +14,7 @@ import httpx2
 from proofgrove.engine.model.backend import (
     REPLY_LIMIT,
     ROUND_TRIP_TEXT,
-    ModelTrouble,
+    ModelError,
     PromptTooLong,
     Query,
     Reply,
@@ -30,7 +30,7 @@ _OVERFLOW_SIGNS = ("maximum context length", "exceed_context_size", "context_len
 _CURES = {401: "Set PROOFGROVE_API_KEY.", 404: "Check --model-url and --model."}
 
 
-class _Unreachable(ModelTrouble):
+class _Unreachable(ModelError):
     """No connection was made, so no other endpoint will answer either."""
 
 
@@ -48,10 +48,10 @@ async def _client_for(url: httpx2.URL, key: str) -> httpx2.AsyncClient:
             transport=httpx2.AsyncHTTPTransport(limits=limits) if is_direct else None,
         )
     except (ImportError, OSError, ValueError, httpx2.InvalidURL):
-        raise ModelTrouble(
+        raise ModelError(
             "The proxy or the certificates that the environment names cannot be used. "
             "Check http_proxy, https_proxy, all_proxy and SSL_CERT_FILE.",
-            is_lasting=True,
+            is_permanent=True,
         ) from None
 
 
@@ -79,7 +79,7 @@ class ServedModel:
             redactor.add(url, key)
         except (ValueError, httpx2.InvalidURL):
             message = "The model server's URL is malformed. Write it as http://HOST:PORT."
-            raise ModelTrouble(message, is_lasting=True) from None
+            raise ModelError(message, is_permanent=True) from None
         model = cls(await _client_for(parsed, key), parsed, name, redactor)
         try:
             await model._read_metadata()
@@ -108,9 +108,9 @@ class ServedModel:
             path, body["messages"] = "/chat/completions", messages
         reply = reply_in(await self._ask(self._base + path, body), query.stop)
         if reply is None:
-            raise ModelTrouble(f"{self._where} sent a malformed reply. Check --model-url.")
+            raise ModelError(f"{self._where} sent a malformed reply. Check --model-url.")
         if len(reply.text) > REPLY_LIMIT:
-            raise ModelTrouble(f"{self._where} sent over {REPLY_LIMIT:,} characters at once.")
+            raise ModelError(f"{self._where} sent over {REPLY_LIMIT:,} characters at once.")
         return reply
 
     async def _read_metadata(self) -> None:
@@ -121,7 +121,7 @@ class ServedModel:
             cards = cards_in(await self._ask(path, seconds=_CONNECT_SECONDS))
             if len(cards) != 1:
                 served = self._redactor.text(", ".join(cards))[:500] or "no model"
-                raise ModelTrouble(f"{self._where} lists {served}. Pass --model.", is_lasting=True)
+                raise ModelError(f"{self._where} lists {served}. Pass --model.", is_permanent=True)
             [self.name] = cards
         # A server with one model may answer to any name.
         card = next(iter(cards.values())) if len(cards) == 1 else cards.get(self.name)
@@ -151,7 +151,7 @@ class ServedModel:
             return await self._ask(path, body, _METADATA_SECONDS)
         except _Unreachable:
             raise
-        except ModelTrouble:
+        except ModelError:
             return None
 
     async def _ask(self, path: str, body: object = None, seconds: float | None = None) -> object:
@@ -164,7 +164,7 @@ class ServedModel:
         except (httpx2.ConnectError, httpx2.ConnectTimeout):
             raise _Unreachable(silent) from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError):
-            raise ModelTrouble(silent) from None
+            raise ModelError(silent) from None
         text = response.content.decode("utf-8-sig", "replace")
         if not response.is_success:
             raise self._http_error(response.status_code, text)
@@ -172,11 +172,11 @@ class ServedModel:
             return json.loads(text, strict=False)
         return None
 
-    def _http_error(self, status: int, said: str) -> ModelTrouble:
+    def _http_error(self, status: int, said: str) -> ModelError:
         if any(sign in said for sign in _OVERFLOW_SIGNS):
             return PromptTooLong()
         if status in (429, 503):
-            return ModelTrouble(f"{self._where} is loading or overloaded. Try a lower --parallel.")
+            return ModelError(f"{self._where} is loading or overloaded. Try a lower --parallel.")
         shown, cure = self._redactor.text(said)[:200], _CURES.get(status, "See its log.")
         message = f"{self._where} answered {status}: {shown}. {cure}"
-        return ModelTrouble(message, is_lasting=status < 500)
+        return ModelError(message, is_permanent=status < 500)

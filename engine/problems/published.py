@@ -11,7 +11,7 @@ from typing import Literal
 import msgspec
 
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.model.mending import modernised
+from proofgrove.engine.model.repair import modernised
 from proofgrove.engine.problems.sets import Problem, Split, Unit
 from proofgrove.engine.source.disk import read_source
 from proofgrove.engine.source.outline import outline

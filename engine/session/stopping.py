@@ -61,7 +61,7 @@ def why_open(
 ) -> str:
     if objection := expander.collector.objections.latest:
         return f"the gate turned down each proof that was found: {objection.message}"
-    if troubles := [model.trouble for model in models if model.trouble]:
+    if troubles := [model.failure for model in models if model.failure]:
         return troubles[0]
     if clock.remaining:
         if settings.generations or (models and settings.search == "veritas"):

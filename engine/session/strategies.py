@@ -11,7 +11,7 @@ from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.model.advisers import ChatAdviser, ChatTactician
-from proofgrove.engine.model.backend import ModelTrouble
+from proofgrove.engine.model.backend import ModelError
 from proofgrove.engine.model.client import ModelClient
 from proofgrove.engine.model.pool import Choice, ModelPool, main_choice, role_choice
 from proofgrove.engine.model.proposer import ModelProposer
@@ -109,7 +109,7 @@ class Strategy:
         if choice and choice not in self.clients:
             try:
                 model = await self._pool.get(choice)
-            except ModelTrouble as trouble:
+            except ModelError as trouble:
                 if not self._settings.builtin:
                     raise ProofgroveError(str(trouble), "Or leave out --no-builtin.") from None
                 self._expander.emit(events.Notice(f"{trouble} The built-in prover carries on."))

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from proofgrove.engine.lean import process
-from proofgrove.engine.model.backend import ModelTrouble, Query
+from proofgrove.engine.model.backend import ModelError, Query
 from proofgrove.engine.model.served import ServedModel
 from proofgrove.engine.proof import gate
 from proofgrove.engine.proof.user_tactic import try_tactic
@@ -69,7 +69,7 @@ async def test_a_huge_reply_of_a_model_is_refused(scripted):
     server = await scripted(lambda prompt: "x" * int(prompt))
     model = await ServedModel.connect(server.url, "", "")
     assert len((await model.generate(Query("1048576", 10, 0))).text) == 1_048_576
-    with pytest.raises(ModelTrouble, match="over 1,048,576 characters"):
+    with pytest.raises(ModelError, match="over 1,048,576 characters"):
         await model.generate(Query("1048577", 10, 0))
     await model.close()
 

@@ -3,9 +3,9 @@ import pytest
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.model.answers import continuation, proof_in
-from proofgrove.engine.model.mending import mendings
-from proofgrove.engine.model.posing import state_goal
 from proofgrove.engine.model.profile import FILE_NAME, fill_slots, find_profile
+from proofgrove.engine.model.repair import repairs
+from proofgrove.engine.model.statements import state_goal
 from proofgrove.engine.source.text import Place
 
 
@@ -51,7 +51,7 @@ def test_hidden_names_are_given_names():
     ],
 )
 async def test_old_spellings(text, kind, message, mended):
-    assert await mendings(text, Fault(kind, message, Place(1, 0)), None) == [mended]
+    assert await repairs(text, Fault(kind, message, Place(1, 0)), None) == [mended]
 
 
 def test_slots_are_filled_once():

@@ -12,7 +12,7 @@ from aiohttp import web
 
 from proofgrove.engine import events
 from proofgrove.engine.model import hosts, served
-from proofgrove.engine.model.backend import ModelTrouble, Query
+from proofgrove.engine.model.backend import ModelError, Query
 from proofgrove.engine.model.redaction import Redactor
 from proofgrove.engine.model.served import ServedModel
 from proofgrove.engine.settings import Settings
@@ -81,7 +81,7 @@ async def test_a_named_model_needs_no_listing(scripted, listing):
     server = await scripted(lambda _: "rfl", pages={"/v1/models": listing})
     model, reply = await ask(server.url, "mine")
     assert (reply.text, model.context) == ("rfl", None)
-    with pytest.raises(ModelTrouble, match=r"--model|its log"):
+    with pytest.raises(ModelError, match=r"--model|its log"):
         await ask(server.url)
 
 
@@ -93,7 +93,7 @@ async def test_a_reply_is_handed_on_unchanged(scripted, key):
 
 async def test_an_error_is_understood_before_it_is_redacted(scripted):
     server = await scripted(lambda _: web.Response(status=400, text="maximum context length"))
-    with pytest.raises(ModelTrouble, match="does not fit"):
+    with pytest.raises(ModelError, match="does not fit"):
         await ask(server.url, key="context")
 
 
@@ -103,7 +103,7 @@ async def test_no_spelling_of_a_secret_reaches_a_message(scripted):
         return web.Response(status=401, text=rf"{sent} sk\/secret+123 sk%2Fsecret%2B123 pass word")
 
     server = await scripted(script)
-    with pytest.raises(ModelTrouble) as trouble:
+    with pytest.raises(ModelError) as trouble:
         await ask(server.url.replace("//", "//me:pass%20word@"), key=KEY)
     assert "401: Basic … … … …." in str(trouble.value)
     assert server.headers[-1]["Authorization"][6:] == base64.b64encode(b"me:pass word").decode()
@@ -176,7 +176,7 @@ async def test_another_machine_is_reached_through_the_proxy(scripted, proxy, mon
     server = await scripted(lambda _: "rfl")
     assert (await ask(server.url))[1].text == "from the proxy"
     monkeypatch.setenv("http_proxy", "gopher://127.0.0.1")
-    with pytest.raises(ModelTrouble, match="Check http_proxy"):
+    with pytest.raises(ModelError, match="Check http_proxy"):
         await ask(server.url)
 
 
@@ -188,7 +188,7 @@ async def test_a_redirect_is_not_followed(scripted, status):
         return web.Response(status=status, headers={"Location": f"{other.url}/models"})
 
     server = await scripted(redirect, pages={"/v1/models": redirect})
-    with pytest.raises(ModelTrouble, match=f"answered {status}"):
+    with pytest.raises(ModelError, match=f"answered {status}"):
         await ask(server.url, "mine", KEY)
     assert other.headers == []
 
@@ -209,5 +209,5 @@ async def test_the_environment_adds_nothing_to_a_request(scripted, monkeypatch, 
 
 
 async def test_a_malformed_url_is_named():
-    with pytest.raises(ModelTrouble, match="URL is malformed"):
+    with pytest.raises(ModelError, match="URL is malformed"):
         await ask("http://127.0.0.1:port")

@@ -54,7 +54,7 @@ def state_goal(goal: str, name: str) -> Statement:
     return Statement(name, text, f"rename_i {renamed}" if renamed else "")
 
 
-class Setting:
+class PromptContext:
     """What stands above a hole. An excerpt may lack section variables that its statement uses."""
 
     def __init__(self, above: str, *, is_excerpt: bool = False) -> None:

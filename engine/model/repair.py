@@ -37,7 +37,7 @@ def _without_rest_of_block(text: str, line: int) -> str:
     return "\n".join([*lines[:start], " " * indent_of(lines[start]) + "sorry", *lines[end:]])
 
 
-async def mendings(
+async def repairs(
     text: str, fault: Fault, resembling: Callable[[str], Awaitable[list[str]]]
 ) -> list[str]:
     """Other versions of `text`, each of which may get past the fault."""
