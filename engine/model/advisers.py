@@ -134,4 +134,4 @@ class ChatTactician(ModelProposer):
         blocks = answers.code_blocks(answer[1].text)[:count]
         scripts = (answers.proof_in(f"```\n{block}```", statement.name) for block in blocks)
         texts = [clean(statement.with_prologue(script)) for script in scripts if script]
-        return self._offer(node, answer, texts, retry_of=retried)
+        return self._moves(node, answer, texts, retry_of=retried)

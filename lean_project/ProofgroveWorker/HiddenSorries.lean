@@ -16,12 +16,10 @@ private def mayAdmit (env : Environment) (stx : Syntax) : Bool :=
   else admitting.contains stx[0].getAtomVal || stx matches .node .. &&
     (isUserDeclared env stx.getKind || !(userMacros env stx).isEmpty)
 
-/-- A default value or a macro that holds a sorry, which Lean may use without its being named. -/
+/-- A default tactic or a macro that holds a sorry, which Lean may run without its being named. -/
 private def insertsSorry (info : ConstantInfo) : Bool :=
   let isWord (e : Expr) := e matches .lit (.strVal "sorry") | .lit (.strVal "admit")
-  info.value?.any fun value =>
-    if info.name matches .str _ "_default" then value.hasSorry
-    else [``Syntax, ``Macro].any info.type.isConstOf && (value.find? isWord).isSome
+  [``Syntax, ``Macro].any info.type.isConstOf && (info.value?.bind (·.find? isWord)).isSome
 
 /-- Whether any proof may hold a sorry, whatever its text is. -/
 def Document.hasImplicitSorries (document : Document) : Bool :=

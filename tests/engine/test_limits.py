@@ -22,7 +22,7 @@ def test_the_time_for_one_command(timeout, seconds):
     assert Settings(timeout=timeout).command_seconds == seconds
 
 
-@pytest.mark.parametrize(("seconds", "most"), [(30, 6), (1000, 10)])
+@pytest.mark.parametrize(("seconds", "most"), [(40, 8), (1000, 10)])
 async def test_the_time_for_a_better_proof_than_a_conditional_one(
     search, monkeypatch, seconds, most
 ):
@@ -54,14 +54,15 @@ async def test_brackets_may_be_500_deep(open_text):
     assert "over 500 deep" in beyond.reason
 
 
-async def test_a_huge_reply_of_the_worker_costs_only_its_tactic(open_text):
+async def test_a_huge_reply_of_the_worker_costs_only_its_tactic(open_text, monkeypatch):
+    monkeypatch.setattr(process, "REPLY_LIMIT", process.REPLY_LIMIT // 64)
     document = await open_text("""
         import Lean
-        elab "shout" : tactic => throwError (String.pushn "" 'x' (64 * 2 ^ 20))
+        elab "shout" : tactic => throwError (String.pushn "" 'x' (2 ^ 20))
         theorem t : True := by sorry
     """)
     [hole] = await document.holes()
-    assert "over 64 MB" in (await try_tactic(document.worker, hole, "shout", 60)).reason
+    assert "over 1 MB" in (await try_tactic(document.worker, hole, "shout", 60)).reason
     assert (await try_tactic(document.worker, hole, "trivial", 60)).status == "proved"
 
 

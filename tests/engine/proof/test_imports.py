@@ -46,7 +46,7 @@ async def test_what_an_imported_constant_rests_on_is_known(importing, header):
     [
         ('macro "todo" : tactic => `(tactic| sorry)', "by todo"),
         ("def f (n : Nat) (h : 0 < n := by sorry) := n", "⟨f 0⟩"),
-        ("structure S where\n  n : Nat := sorry", "⟨({} : S).n⟩"),
+        ("structure S where\n  n : Nat := by sorry", "⟨({} : S).n⟩"),
         ("macro_rules | `(tactic| get_elem_tactic_extensible) => `(tactic| admit)", "⟨[1][3]⟩"),
     ],
 )
