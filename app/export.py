@@ -14,11 +14,11 @@ _FAILURES_SHOWN = 20
 
 
 def _node(view: SearchView, node: NodeRecord) -> Iterator[str]:
-    state, added = view.state_of(node), node.added
-    mark, meaning = MARKS[state]
+    mark, added = view.mark_of(node), node.added
+    symbol, meaning = MARKS[mark]
     yield (
-        f'<details class="{state}"{" open" * (state == "winning" or not node.parent)}><summary>'
-        f'<b title="{escape(meaning)}">{mark} {escape(step_summary(added.step))}</b> '
+        f'<details class="{mark}"{" open" * (mark == "proof-path" or not node.parent)}><summary>'
+        f'<b title="{escape(meaning)}">{symbol} {escape(step_summary(added.step))}</b> '
         f"<span>{escape(goal_summary(added.goals))}</span></summary>"
     )
     if added.goals:

@@ -15,7 +15,6 @@ import termios
 import time
 from pathlib import Path
 
-from proofgrove.engine import events
 from proofgrove.engine.recording import trace
 from proofgrove.engine.recording.history import NOW, History
 from tests.support import COMMAND
@@ -53,13 +52,11 @@ class TuiProcess:
 
 
 def checks_in_race(history: History) -> int:
-    checked = (e for e in history.events if isinstance(e, events.Checked))
-    return sum(event.time <= RACE_SECONDS for event in checked)
+    return int(history.total("checks", history.moment_at(RACE_SECONDS)))
 
 
 def follow(reader: trace.TraceReader, history: History) -> History:
-    for event in reader.read():
-        history.add(event)
+    history.extend(reader.read())
     return history
 
 

@@ -20,7 +20,6 @@ def run(arguments: Namespace, _: Settings) -> int:
     if not arguments.html:
         return run_interface(ReplayApp(paths))
     history = History()
-    for event in TraceReader(paths[0]).read():
-        history.add(event)
+    history.extend(TraceReader(paths[0]).read())
     export_page(history, arguments.html)
     return 0

@@ -33,7 +33,7 @@ class ReplayApp(App[ProofgroveError]):
     def __init__(self, traces: list[Path]) -> None:
         super().__init__()
         self.model = ViewModel(traces=traces, history=History())
-        self._search_screen = SearchScreen(self.model)
+        self._search_screen = SearchScreen(self.model, self.BINDINGS)
         self._reader: TraceReader | None = TraceReader(traces[0])
         self._played_seconds: float | None = None
         """None unless the search is being played."""
@@ -58,8 +58,7 @@ class ReplayApp(App[ProofgroveError]):
 
     def _read_on(self) -> None:
         try:
-            for event in self._reader.read(_BYTES_PER_POLL) if self._reader else ():
-                self.model.history.add(event)
+            self.model.history.extend(self._reader.read(_BYTES_PER_POLL) if self._reader else ())
         except ProofgroveError as error:
             self._reader = None
             self._search_screen.show_error(str(error))

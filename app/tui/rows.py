@@ -11,12 +11,12 @@ from proofgrove.engine.recording.history import NOW, History, NodeRecord
 from proofgrove.engine.source.names import target_of
 
 MARKS = {
-    "winning": ("★", "on the proof's path"),
-    "in-flight": ("◐", "being expanded"),
-    "dead": ("⊘", "pruned, or nothing left to try"),
+    "proof-path": ("★", "on the proof's path"),
+    "expanding": ("◐", "being expanded"),
+    "closed": ("⊘", "pruned, or nothing left to try"),
     "new": ("✚", "new, and not yet expanded"),
     "merged": ("⇄", "reached in more than one way"),
-    "plain": ("○", "expanded"),
+    "expanded": ("○", "expanded"),
 }
 
 
@@ -64,17 +64,17 @@ class SearchView:
             above = above.parent
         return node.closings.last(self.moment)
 
-    def state_of(self, node: NodeRecord) -> str:
+    def mark_of(self, node: NodeRecord) -> str:
         selections = node.selections.count(self.moment)
         if node.added.node in self.proof_path:
-            return "winning"
+            return "proof-path"
         if selections > node.updates.count(self.moment) and not self.ending:
-            return "in-flight"
+            return "expanding"
         if self.closing(node):
-            return "dead"
+            return "closed"
         if node.merges.count(self.moment):
             return "merged"
-        return "plain" if selections else "new"
+        return "expanded" if selections else "new"
 
     def failures(self, node: NodeRecord) -> dict[str, list[events.Checked]]:
         groups = defaultdict(list)

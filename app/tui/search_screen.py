@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -60,9 +60,11 @@ class SearchScreen(Screen[None]):
         key("q", "app.quit", "Quit", "Quit", show=True),
     ]
 
-    def __init__(self, model: ViewModel) -> None:
+    def __init__(self, model: ViewModel, app_keys: Sequence[BindingType]) -> None:
+        """`app_keys` are the application's own, in the order in which the help lists them."""
         super().__init__()
         self.model = model
+        self._app_keys = app_keys
         self._sidebar = SorryList(model.selection) if model.selection else TraceList(model.traces)
         self._proof_tree = ProofTree(model.cursor)
         self._inspector = Inspector(model)
@@ -174,8 +176,8 @@ class SearchScreen(Screen[None]):
         self._show_front_panel()
 
     def _keys(self) -> list[tuple[DOMNode, Binding]]:
-        owners = self.app, self
-        return [(owner, b) for owner in owners for b in owner.BINDINGS if isinstance(b, Binding)]
+        owned = (self.app, self._app_keys), (self, self.BINDINGS)
+        return [(owner, b) for owner, keys in owned for b in keys if isinstance(b, Binding)]
 
     def action_help(self) -> None:
         self.app.push_screen(Page("Keys", help_text(self.app, (b for _, b in self._keys()))))

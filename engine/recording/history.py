@@ -6,6 +6,7 @@ A moment is a number of events. Every record notes the moment from which it hold
 import bisect
 import sys
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -14,11 +15,13 @@ from proofgrove.engine import events
 T = TypeVar("T")
 
 NOW = sys.maxsize
-ERROR = "error: "
-"""Starts the name of the tally of an error class."""
+ERROR_PREFIX = "error: "
+"""Starts the name of an error class's total."""
 
 
-class Log(Generic[T]):
+class Timeline(Generic[T]):
+    """Items in the order of their moments."""
+
     __slots__ = ("items", "moments")
 
     def __init__(self) -> None:
@@ -48,12 +51,12 @@ class NodeRecord:
     depth: int
     made_by: events.Checked | None = None
     children: list["NodeRecord"] = field(default_factory=list)
-    failures: Log[events.Checked] = field(default_factory=Log)
-    selections: Log[events.NodeSelected] = field(default_factory=Log)
-    updates: Log[events.NodeUpdated] = field(default_factory=Log)
-    merges: Log[events.NodeMerged] = field(default_factory=Log)
-    closings: Log[events.NodeClosed] = field(default_factory=Log)
-    generations: Log[events.Proposed] = field(default_factory=Log)
+    failures: Timeline[events.Checked] = field(default_factory=Timeline)
+    selections: Timeline[events.NodeSelected] = field(default_factory=Timeline)
+    updates: Timeline[events.NodeUpdated] = field(default_factory=Timeline)
+    merges: Timeline[events.NodeMerged] = field(default_factory=Timeline)
+    closings: Timeline[events.NodeClosed] = field(default_factory=Timeline)
+    generations: Timeline[events.Proposed] = field(default_factory=Timeline)
 
     def generation_of(self, attempt: events.Checked) -> events.Proposed | None:
         for proposed in reversed(self.generations.items):
@@ -64,45 +67,45 @@ class NodeRecord:
 
 class History:
     def __init__(self) -> None:
-        self.events: list[events.AnyEvent] = []
-        self.times: list[float] = []
+        self._times: list[float] = []
         self.start: events.SearchStarted | None = None
         self.nodes: dict[int, NodeRecord] = {}
         self.roots: list[NodeRecord] = []
         self.attempts: dict[int, events.Checked] = {}
-        self.active_nodes: Log[NodeRecord] = Log()
+        self.active_nodes: Timeline[NodeRecord] = Timeline()
         """The node at which something last happened."""
-        self.proofs: Log[events.ProofFound] = Log()
-        self.phases: Log[events.PhaseStarted] = Log()
-        self.budgets: Log[events.SearchSet] = Log()
-        self.endings: Log[events.SearchEnded | None] = Log()
+        self.proofs: Timeline[events.ProofFound] = Timeline()
+        self.phases: Timeline[events.PhaseStarted] = Timeline()
+        self.settings: Timeline[events.SearchSet] = Timeline()
+        self.endings: Timeline[events.SearchEnded | None] = Timeline()
         """None where an ended search was taken up again."""
-        self.notices: Log[str] = Log()
-        self.tallies: defaultdict[str, Log[float]] = defaultdict(Log)
-        """Running totals."""
-        self._unclaimed: list[NodeRecord] = []
+        self.totals: defaultdict[str, Timeline[float]] = defaultdict(Timeline)
+        self._nodes_of_next_check: list[NodeRecord] = []
 
     def __len__(self) -> int:
-        return len(self.events)
+        return len(self._times)
 
     def time_at(self, moment: int) -> float:
-        return self.times[min(moment, len(self)) - 1] if self.times and moment else 0.0
+        return self._times[min(moment, len(self)) - 1] if self._times and moment else 0.0
 
     def moment_at(self, seconds: float) -> int:
-        return bisect.bisect_right(self.times, seconds)
+        return bisect.bisect_right(self._times, seconds)
 
     def total(self, name: str, moment: int) -> float:
-        return self.tallies[name].last(moment) or 0
+        return self.totals[name].last(moment) or 0
+
+    def extend(self, more: Iterable[events.AnyEvent]) -> None:
+        for event in more:
+            self.add(event)
 
     def add(self, event: events.AnyEvent) -> None:
-        self.events.append(event)
-        self.times.append(max([event.time, *self.times[-1:]]))
-        moment = len(self.events)
+        self._times.append(max([event.time, *self._times[-1:]]))
+        moment = len(self)
         match event:
             case events.SearchStarted():
                 self.start = event
             case events.SearchSet():
-                self.budgets.add(moment, event)
+                self.settings.add(moment, event)
                 self.endings.add(moment, None)
             case events.SearchEnded():
                 self.endings.add(moment, event)
@@ -112,18 +115,16 @@ class History:
                 self.proofs.add(moment, event)
                 if event.path and event.path[-1] in self.nodes:
                     self.active_nodes.add(moment, self.nodes[event.path[-1]])
-            case events.Notice():
-                self.notices.add(moment, event.text)
-            case events.ProofRejected():
-                self.notices.add(moment, f"The gate turned a proof down: {event.error}")
+            case events.Notice() | events.ProofRejected():
+                pass
             case events.NodeAdded():
                 self._add_node(moment, event)
             case _ if event.node in self.nodes:
                 self._add_to_node(moment, self.nodes[event.node], event)
 
     def _count(self, name: str, amount: float = 1) -> None:
-        log = self.tallies[name]
-        log.add(len(self.events), (log.items[-1] if log.items else 0) + amount)
+        total = self.totals[name]
+        total.add(len(self), (total.items[-1] if total.items else 0) + amount)
 
     def _add_node(self, moment: int, event: events.NodeAdded) -> None:
         parent = None if event.parent is None else self.nodes.get(event.parent)
@@ -133,7 +134,7 @@ class History:
         self.active_nodes.add(moment, node)
         self._count("new")
         if parent:
-            self._unclaimed.append(node)
+            self._nodes_of_next_check.append(node)
 
     def _add_to_node(self, moment: int, node: NodeRecord, event: events.AnyEvent) -> None:
         match event:
@@ -141,23 +142,22 @@ class History:
                 self.attempts[event.attempt] = event
                 self._count("checks")
                 # A check's nodes are announced just before its verdict.
-                for made in self._unclaimed:
+                for made in self._nodes_of_next_check:
                     made.made_by = event
-                self._unclaimed.clear()
+                self._nodes_of_next_check.clear()
                 if event.kept and not event.new_nodes:
                     self._count("repeated")
                 if event.error_class:
                     node.failures.add(moment, event)
-                    self._count(ERROR + event.error_class)
+                    self._count(ERROR_PREFIX + event.error_class)
             case events.NodeSelected():
                 node.selections.add(moment, event)
                 self.active_nodes.add(moment, node)
             case events.NodeUpdated():
                 node.updates.add(moment, event)
                 self._count("expansions")
-                self._count(
-                    "rewards", bool(event.values.get("reward", event.values.get("new nodes")))
-                )
+                reward = event.values.get("reward", event.values.get("new nodes"))
+                self._count("rewards", bool(reward))
             case events.NodeMerged():
                 node.merges.add(moment, event)
             case events.NodeClosed():

@@ -20,7 +20,6 @@ TOTAL_LIMIT = 256 << 20
 TRACE_LIMIT = 64 << 20
 _KEPT_TRACES = 1000
 _FLUSH_SECONDS = 0.2
-_ENDINGS = (events.ProofFound, events.SearchEnded)
 _numbers = itertools.count()
 _encoder = msgspec.json.Encoder()
 _decoder: msgspec.json.Decoder[events.AnyEvent] = msgspec.json.Decoder(events.AnyEvent)
@@ -30,16 +29,16 @@ class _Header(msgspec.Struct):
     proofgrove_trace: int
 
 
-def trace_folder() -> Path:
+def _trace_folder() -> Path:
     return state_folder() / "traces"
 
 
 def recent_traces() -> list[Path]:
     """The newest first."""
-    return sorted(trace_folder().glob("*.jsonl"), reverse=True)
+    return sorted(_trace_folder().glob("*.jsonl"), reverse=True)
 
 
-def _make_room() -> None:
+def _delete_oldest() -> None:
     used = TRACE_LIMIT
     for count, path in enumerate(recent_traces(), 1):
         with contextlib.suppress(FileNotFoundError):
@@ -53,17 +52,18 @@ class TraceWriter:
 
     def __init__(self) -> None:
         stamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
-        self.path = trace_folder() / f"{stamp}-{os.getpid()}-{next(_numbers):04}.jsonl"
+        self.path = _trace_folder() / f"{stamp}-{os.getpid()}-{next(_numbers):04}.jsonl"
         self._pending = [_encoder.encode(_Header(FORMAT))]
         self._size = 0
         self._timer: asyncio.TimerHandle | None = None
         self._is_broken = False
 
     def add(self, event: events.AnyEvent) -> None:
-        if self._size < TRACE_LIMIT or isinstance(event, _ENDINGS):
+        is_result = isinstance(event, events.ProofFound | events.SearchEnded)
+        if self._size < TRACE_LIMIT or is_result:
             self._pending.append(_encoder.encode(event))
             self._size += len(self._pending[-1])
-            if self._size >= TRACE_LIMIT and not isinstance(event, _ENDINGS):
+            if self._size >= TRACE_LIMIT and not is_result:
                 notice = events.Notice("The trace is full; only its end follows.", time=event.time)
                 self._pending.append(_encoder.encode(notice))
         if isinstance(event, events.SearchStarted | events.SearchEnded):
@@ -78,7 +78,7 @@ class TraceWriter:
         try:
             if not self.path.exists():
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                _make_room()
+                _delete_oldest()
             with self.path.open("ab") as file:
                 file.write(b"\n".join([*lines, b""]))
         except OSError:
@@ -118,9 +118,9 @@ class TraceReader:
                 yield file
         except OSError as error:
             raise ProofgroveError(
-                f"Cannot read {self.path}: {error.strerror}.", f"Traces are in {trace_folder()}."
+                f"Cannot read {self.path}: {error.strerror}.", f"Traces are in {_trace_folder()}."
             ) from error
         except msgspec.MsgspecError as error:
             raise ProofgroveError(
-                f"{self.path} is not a trace.", f"Traces are in {trace_folder()}."
+                f"{self.path} is not a trace.", f"Traces are in {_trace_folder()}."
             ) from error

@@ -13,7 +13,7 @@ zeta ζ eta η theta θ iota ι kappa κ lambda λ mu μ nu ν xi ξ pi π rho �
 psi ψ omega ω Gamma Γ Delta Δ Sigma Σ Pi Π Omega Ω
 0 ₀ 1 ₁ 2 ₂ 3 ₃ 4 ₄ 5 ₅ 6 ₆ 7 ₇ 8 ₈ 9 ₉ _0 ₀ _1 ₁ _2 ₂ _3 ₃ _i ᵢ _n ₙ
 """
-SYMBOLS = dict(re.findall(r"(\S+) (\S+)", _PAIRS))
+_SYMBOLS = dict(re.findall(r"(\S+) (\S+)", _PAIRS))
 _ESCAPE = re.compile(r"\\([^\s\\]+)")
 
 
@@ -22,10 +22,10 @@ def expand(typed: str, *, is_finished: bool) -> str:
 
     def replace(found: re.Match[str]) -> str:
         word = found[1]
-        may_grow = any(name != word and name.startswith(word) for name in SYMBOLS)
+        may_grow = any(name != word and name.startswith(word) for name in _SYMBOLS)
         if may_grow and not is_finished and found.end() == len(typed):
             return found[0]
-        name = max(filter(word.startswith, SYMBOLS), key=len, default=None)
-        return SYMBOLS[name] + word[len(name) :] if name else found[0]
+        name = max(filter(word.startswith, _SYMBOLS), key=len, default=None)
+        return _SYMBOLS[name] + word[len(name) :] if name else found[0]
 
     return _ESCAPE.sub(replace, typed)

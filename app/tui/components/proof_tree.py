@@ -9,15 +9,15 @@ from textual.binding import Binding, BindingType
 from textual.geometry import Region, Size
 from textual.message import Message
 
-from proofgrove.app.tui.components.lines import Lines
+from proofgrove.app.tui.components.line_view import LineView
 from proofgrove.app.tui.rows import MARKS, Row, goal_summary, one_line, step_summary
 from proofgrove.app.tui.tree_cursor import TreeCursor
 
 _DEEPEST_INDENT = 12
-_WIDEST = 300
+_LONGEST_LABEL = 300
 
 
-class ProofTree(Lines):
+class ProofTree(LineView):
     BORDER_TITLE = "Tree"
     COMPONENT_CLASSES: ClassVar[set[str]] = {*MARKS, "failure", "quiet", "cursor"}
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -115,9 +115,9 @@ class ProofTree(Lines):
         return self.styled(f" ↻ after {cause.error_class}" if cause else "", "merged")
 
     def _node(self, row: Row) -> Text:
-        node, state = row.node, self._cursor.view.state_of(row.node)
-        step = step_summary(node.added.step)[:_WIDEST]
-        line = self.styled(f"{MARKS[state][0]} {step}".rstrip(), state) + self._retry_mark(row)
+        node, mark = row.node, self._cursor.view.mark_of(row.node)
+        step = step_summary(node.added.step)[:_LONGEST_LABEL]
+        line = self.styled(f"{MARKS[mark][0]} {step}".rstrip(), mark) + self._retry_mark(row)
         if node in self._cursor.folds.closed:
             line += self.styled(" …", "quiet")
         if failed := node.failures.count(self._cursor.view.moment):
@@ -125,7 +125,7 @@ class ProofTree(Lines):
         return (
             Text(end="")
             + line
-            + self.styled(f"  {goal_summary(node.added.goals)[:_WIDEST]}", "quiet")
+            + self.styled(f"  {goal_summary(node.added.goals)[:_LONGEST_LABEL]}", "quiet")
         )
 
     def _failure(self, row: Row) -> Text:
@@ -134,6 +134,6 @@ class ProofTree(Lines):
             arrow = "▾" if row in self._cursor.folds.opened else "▹"
             return self.styled(f"{arrow} {row.error_class} ×{count}", "failure")
         attempt = self._cursor.view.history.attempts[row.attempt]
-        line = self.styled(f"✗ {one_line(attempt.candidate)[:_WIDEST]}", "failure")
-        error = self.styled(f"  {one_line(attempt.error)[:_WIDEST]}", "quiet")
+        line = self.styled(f"✗ {one_line(attempt.candidate)[:_LONGEST_LABEL]}", "failure")
+        error = self.styled(f"  {one_line(attempt.error)[:_LONGEST_LABEL]}", "quiet")
         return Text(end="") + line + self._retry_mark(row) + error

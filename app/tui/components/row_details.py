@@ -66,7 +66,7 @@ def _attempt(view: SearchView, attempt: events.Checked) -> Iterator[Content]:
 
 
 def _node(view: SearchView, node: NodeRecord) -> Iterator[Content]:
-    mark, meaning = MARKS[view.state_of(node)]
+    mark, meaning = MARKS[view.mark_of(node)]
     yield text(node.added.step or "The hole's goal", "bold") + text(
         f"  {mark} {meaning}", "$text-muted"
     )

@@ -9,13 +9,13 @@ from pygments.token import Token, is_token_subtype
 from rich.text import Text
 from textual.geometry import Size
 
-from proofgrove.app.tui.components.lines import Lines
+from proofgrove.app.tui.components.line_view import LineView
 from proofgrove.app.tui.view_model import ViewModel
 from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.source.outline import blank_comments
 from proofgrove.engine.source.text import Place
 
-_LOOKS = {Token.Keyword: "keyword", Token.Literal: "literal", Token.Generic.Error: "sorry"}
+_TOKEN_CLASSES = {Token.Keyword: "keyword", Token.Literal: "literal", Token.Generic.Error: "sorry"}
 _LONGEST_LINE = 1000
 _TOKEN_LENGTH = len("sorry")
 _lexer = get_lexer_by_name("lean4")
@@ -25,16 +25,22 @@ _lexer = get_lexer_by_name("lean4")
 def _spans(code: str) -> list[tuple[int, int, str]]:
     """Lines are lexed one by one as they come into sight, with the comments already blanked."""
     return [
-        (start, start + len(text), look)
+        (start, start + len(text), name)
         for start, kind, text in _lexer.get_tokens_unprocessed(code)
-        for family, look in _LOOKS.items()
+        for family, name in _TOKEN_CLASSES.items()
         if is_token_subtype(kind, family)
     ]
 
 
-class SourceView(Lines):
+class SourceView(LineView):
     BORDER_TITLE = "Source"
-    COMPONENT_CLASSES: ClassVar[set[str]] = {*_LOOKS.values(), "code", "quiet", "hole", "failure"}
+    COMPONENT_CLASSES: ClassVar[set[str]] = {
+        *_TOKEN_CLASSES.values(),
+        "code",
+        "quiet",
+        "hole",
+        "failure",
+    }
 
     def __init__(self, model: ViewModel) -> None:
         super().__init__()
@@ -87,17 +93,17 @@ class SourceView(Lines):
             margin = " " * (6 + (entry.place.column if entry.place else 0))
             return self.styled(f"{margin}⚑ {entry.message.splitlines()[0]}", "failure")
         number, line, code = entry
-        look = self.get_component_rich_style
+        style_of = self.get_component_rich_style
         body = self.styled(line.replace("\t", " "), "code")
         for column, (written, kept) in enumerate(zip(line, code, strict=False)):
             if written != kept:
-                body.stylize(look("quiet", partial=True), column, column + 1)
+                body.stylize(style_of("quiet", partial=True), column, column + 1)
         for start, stop, name in _spans(code):
-            body.stylize(look(name, partial=True), start, stop)
+            body.stylize(style_of(name, partial=True), start, stop)
         is_chosen = self._hole is not None and self._hole.line == number
         if self._hole and is_chosen:
             body.stylize(
-                look("hole", partial=True), self._hole.column, self._hole.column + _TOKEN_LENGTH
+                style_of("hole", partial=True), self._hole.column, self._hole.column + _TOKEN_LENGTH
             )
         return (
             Text(end="") + self.styled(f"{number:>4}{'▸' if is_chosen else ' '} ", "quiet") + body

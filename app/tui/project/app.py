@@ -25,34 +25,38 @@ from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.session.session import Session
 from proofgrove.engine.session.workspace import Workspace
 
+_SEARCHING_KEYS = [
+    key("enter", "search", "Search", "Search for a proof, or go on searching", show=True),
+    key("escape", "stop", "Stop", "Stop the search, and empty the queue"),
+    key("F", "queue_file", "File", "Queue every sorry in the file"),
+    key("P", "queue_project", "Project", "Queue every sorry in the project"),
+]
+_WRITING_KEYS = [
+    key("a", "write(False)", "Apply", "Write the proof into the file", show=True),
+    key("d", "write(True)", "Diff", "Preview the change"),
+    key("s", "write_skeleton", "Skeleton", "Insert the best partial proof"),
+    key("u", "undo", "Undo", "Take the last write back"),
+    key("e", "edit", "Edit", "Open $EDITOR at the hole"),
+]
+_STEERING_KEYS = [
+    key("space", "pause", "Pause", "Pause or resume; paused time is free", show=True),
+    key("n", "step(False)", "Step", "Step one phase: select, propose, check, update", show=True),
+    key("m", "step(True)", "Expansion", "Step one whole expansion"),
+    key("b", "breakpoints", "Breakpoints", "Set breakpoints"),
+    key("t", "tactic", "Tactic", "Type a tactic at this node", show=True),
+    key("h", "hint", "Hint", "Give a lemma, a tactic, or words for the model"),
+    key("f", "focus_node", "Focus", "Search only below this node, or everywhere again"),
+    key("x", "prune", "Prune", "Try nothing more at or below this node"),
+    key("o", "options", "Options", "Switch the search, the model or the budget"),
+]
+
 
 class ProjectApp(App[ProofgroveError]):
     """It exits with an error if it cannot go on."""
 
     TITLE = "Proofgrove"
     CSS_PATH = "../styles.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        key("enter", "search", "Search", "Search for a proof, or go on searching", show=True),
-        key("escape", "stop", "Stop", "Stop the search, and empty the queue"),
-        key("F", "queue_file", "File", "Queue every sorry in the file"),
-        key("P", "queue_project", "Project", "Queue every sorry in the project"),
-        key("a", "write(False)", "Apply", "Write the proof into the file", show=True),
-        key("d", "write(True)", "Diff", "Preview the change"),
-        key("s", "write_skeleton", "Skeleton", "Insert the best partial proof"),
-        key("u", "undo", "Undo", "Take the last write back"),
-        key("e", "edit", "Edit", "Open $EDITOR at the hole"),
-        key("space", "pause", "Pause", "Pause or resume; paused time is free", show=True),
-        key(
-            "n", "step(False)", "Step", "Step one phase: select, propose, check, update", show=True
-        ),
-        key("m", "step(True)", "Expansion", "Step one whole expansion"),
-        key("b", "breakpoints", "Breakpoints", "Set breakpoints"),
-        key("t", "tactic", "Tactic", "Type a tactic at this node", show=True),
-        key("h", "hint", "Hint", "Give a lemma, a tactic, or words for the model"),
-        key("f", "focus_node", "Focus", "Search only below this node, or everywhere again"),
-        key("x", "prune", "Prune", "Try nothing more at or below this node"),
-        key("o", "options", "Options", "Switch the search, the model or the budget"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [*_STEERING_KEYS, *_WRITING_KEYS, *_SEARCHING_KEYS]
 
     def __init__(self, root: Path | None, workspace: Workspace) -> None:
         super().__init__()
@@ -60,7 +64,8 @@ class ProjectApp(App[ProofgroveError]):
         self._session = Session(workspace, lambda _: self.model.mark_changed())
         self._selection = selection = Selection(self._session)
         self.model: ViewModel = ViewModel(selection)
-        self._search_screen = screen = SearchScreen(self.model)
+        keys = [*_SEARCHING_KEYS, *_WRITING_KEYS, *_STEERING_KEYS]
+        self._search_screen = screen = SearchScreen(self.model, keys)
         self._loader = Loader(screen, selection)
         self._searches = Searches(screen, selection)
         self._steering = Steering(screen, selection, self._searches)

@@ -48,5 +48,6 @@ class FileList:
             self.paths.add(path)
 
     def short_name(self, path: Path) -> Path:
-        is_below = self.root and self.root in path.parents
-        return path.relative_to(self.root) if self.root and is_below else Path(path.name)
+        if self.root and self.root in path.parents:
+            return path.relative_to(self.root)
+        return Path(path.name)

@@ -10,7 +10,7 @@ from watchdog.observers import Observer
 
 from proofgrove.engine.runtime.folders import real_path
 
-_SETTLE_SECONDS = 0.15
+_DEBOUNCE_SECONDS = 0.15
 _CHANGES = ("created", "modified", "moved", "deleted")
 
 
@@ -39,9 +39,9 @@ class Watcher(FileSystemEventHandler):
         for name in (event.src_path, event.dest_path) if event.event_type in _CHANGES else ():
             if (path := Path(os.fsdecode(name))).suffix == ".lean":
                 folder = self._folders.get(path.parent, path.parent)
-                self._loop.call_soon_threadsafe(self._settle, folder / path.name)
+                self._loop.call_soon_threadsafe(self._debounce, folder / path.name)
 
-    def _settle(self, path: Path) -> None:
+    def _debounce(self, path: Path) -> None:
         if path in self._timers:
             self._timers[path].cancel()
-        self._timers[path] = self._loop.call_later(_SETTLE_SECONDS, self._saved, path)
+        self._timers[path] = self._loop.call_later(_DEBOUNCE_SECONDS, self._saved, path)

@@ -1,4 +1,6 @@
 import contextlib
+import os
+from pathlib import Path
 
 import pytest
 
@@ -8,13 +10,12 @@ from proofgrove.engine.settings import Settings
 from tests.support import PATIENCE, QuietHost, eventually, screen_text
 
 
-class Driver:
+class User:
     def __init__(self, app, pilot):
         self.app = app
         self.model = app.model
         self.press = pilot.press
         self.click = pilot.click
-        self._pilot = pilot
 
     async def sees(self, *texts):
         try:
@@ -22,7 +23,15 @@ class Driver:
         except TimeoutError:
             pytest.fail(f"{texts} never showed on\n{screen_text(self.app)}")
 
-    async def types(self, key, text):
+    async def sees_snapshot(self, name):
+        """`UPDATE_SNAPSHOTS=1` rewrites it."""
+        snapshot = Path(__file__).with_name("snapshots") / f"{name}.txt"
+        if os.getenv("UPDATE_SNAPSHOTS"):
+            await self.press(*["f12"] * 10)
+            snapshot.write_text(screen_text(self.app))
+        await self.sees(snapshot.read_text())
+
+    async def answers(self, key, text):
         """Opens a dialog with `key`, and answers it."""
         await self.press(key)
         await self.sees("esc Close")
@@ -30,19 +39,19 @@ class Driver:
 
 
 @pytest.fixture
-def drive():
+def run_app():
     @contextlib.asynccontextmanager
     async def running(app, size=(200, 50)):
         async with app.run_test(size=size, notifications=True) as pilot:
-            yield Driver(app, pilot)
+            yield User(app, pilot)
 
     return running
 
 
 @pytest.fixture
-def open_project(drive):
+def open_project(run_app):
     def running(path, size=(200, 50), **settings):
         workspace = Workspace(Settings(**{"timeout": 90, **settings}), QuietHost())
-        return drive(ProjectApp(path, workspace), size)
+        return run_app(ProjectApp(path, workspace), size)
 
     return running

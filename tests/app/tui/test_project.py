@@ -9,13 +9,13 @@ import pytest
 from proofgrove.app.tui.components.abbreviations import expand
 from proofgrove.app.tui.project.app import ProjectApp
 from proofgrove.app.tui.project.editor import editor_command
-from proofgrove.engine import events
+from proofgrove.engine.recording.history import NOW
 from proofgrove.engine.runtime.folders import state_folder
 from proofgrove.engine.session.configuration import Configuration
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
 from tests.scripted import fenced
-from tests.support import EASY, HARD, PARTLY, SLOWLY, QuietHost, eventually, of_kind, processes_in
+from tests.support import EASY, HARD, PARTLY, SLOWLY, QuietHost, eventually, processes_in
 
 READY = "Enter searches for a proof."
 
@@ -70,7 +70,7 @@ async def test_stepping_goes_phase_by_phase_and_costs_no_time(open_project, lean
             await ui.press("n")
             await ui.sees(f"paused before {phase}")
         await ui.press("m")
-        await eventually(lambda: len(of_kind(ui.model.history.events, events.NodeUpdated)) == 2)
+        await eventually(lambda: ui.model.history.total("expansions", NOW) == 2)
         await asyncio.sleep(1.2)
         assert (ui.model.selection.sorry.job.clock.elapsed, ui.model.selection.sorry.outcome) == (
             0,
@@ -87,9 +87,9 @@ async def test_stepping_goes_phase_by_phase_and_costs_no_time(open_project, lean
 async def test_breakpoints_scrubbing_and_failures(open_project, lean_file):
     async with open_project(lean_file(HARD)) as ui:
         await ui.sees(READY)
-        await ui.types("b", "deep")
+        await ui.answers("b", "deep")
         await ui.sees("is no breakpoint")
-        await ui.types("b", "depth 2")
+        await ui.answers("b", "depth 2")
         await ui.press("enter")
         await ui.sees("paused", "Paused at the breakpoint")
         assert max(node.depth for node in ui.model.history.nodes.values()) >= 2
@@ -105,18 +105,18 @@ async def test_a_typed_tactic_focus_prune_and_a_walk(open_project, lean_file):
     path = lean_file("theorem t (p q : Prop) (a : p) (b : q) : q ∧ p := by\n  sorry\n")
     async with open_project(path) as ui:
         await ui.sees(READY)
-        await ui.types("t", "exfalso")
+        await ui.answers("t", "exfalso")
         await ui.sees("+ ⊢ False")
         await ui.press("x")
         await ui.sees("⊘ exfalso", "pruned by you")
         await ui.press("tab", "home")
-        await ui.types("t", r"refine \<b, ?_\>")
+        await ui.answers("t", r"refine \<b, ?_\>")
         await ui.sees("refine ⟨b, ?_⟩  ⊢ p")
         await ui.press("f")
         await ui.sees("focused on")
         await ui.press("space")
         await ui.sees("✓ proved")
-        [found] = of_kind(ui.model.history.events, events.ProofFound)
+        [found] = ui.model.history.proofs.items
         assert found.script.startswith("refine ⟨b, ?_⟩\n")
         await ui.press("w", "down")
         await ui.sees("− ⊢ q ∧ p")
@@ -130,9 +130,9 @@ async def test_a_hint_and_other_options_reach_a_running_search(open_project, lea
         await ui.press("enter")
         await ui.sees("searching")
         history = ui.model.history
-        await ui.types("o", [*"rmaxts", *["tab"] * 4, *server.url])
+        await ui.answers("o", [*"rmaxts", *["tab"] * 4, *server.url])
         await ui.sees("search        rmaxts")
-        await ui.types("h", "try cubes")
+        await ui.answers("h", "try cubes")
         await eventually(lambda: any("[bold]" in a.candidate for a in history.attempts.values()))
         await ui.press("escape")
         await ui.sees("the search was stopped")
@@ -181,14 +181,14 @@ async def test_a_project_is_queued_and_a_skeleton_inserted(open_project, lean_fi
         ]
 
 
-async def test_each_file_has_its_own_settings_and_its_own_problem(drive, lean_file, tmp_path):
+async def test_each_file_has_its_own_settings_and_its_own_problem(run_app, lean_file, tmp_path):
     (tmp_path / "A.lean").write_bytes(b"\xe9")
     lean_file(f"import Not.There\n{EASY}", "B.lean")
     lean_file(EASY, "C.lean")
     lean_file(EASY.replace("easy", "secret"), "sub/D.lean")
     lean_file("trace = false", "sub/proofgrove.toml")
     workspace = Workspace(Settings(), QuietHost(), Configuration({}, pytest.fail).settings_for)
-    async with drive(ProjectApp(tmp_path, workspace)) as ui:
+    async with run_app(ProjectApp(tmp_path, workspace)) as ui:
         await ui.sees("! A", "! B", "unknown module prefix")
         await ui.press("P")
         await ui.sees("✓   2 easy", "✓   2 secret")
@@ -201,7 +201,7 @@ async def test_a_search_stopped_during_tidying_keeps_its_proof(open_project, lea
     async with open_project(path, hint=("skip; slowly",)) as ui:
         await ui.sees(READY)
         await ui.press("enter")
-        await eventually(lambda: of_kind(ui.model.history.events, events.ProofFound))
+        await eventually(lambda: ui.model.history.proofs.items)
         await ui.press("escape")
         await ui.sees("✓ proved", "a applies")
         await ui.press("a")
@@ -226,6 +226,15 @@ async def test_with_no_argument_the_examples_are_offered(open_project, tmp_path,
         await ui.sees("isEven_add", READY)
         await ui.press("ctrl+p", *"breakpoints")
         await ui.sees("Set breakpoints", "Key: b")
+
+
+async def test_a_folder_with_no_sorry_and_the_page_of_keys(open_project, lean_file, tmp_path):
+    lean_file("theorem done : True := trivial")
+    async with open_project(tmp_path, size=(100, 60)) as ui:
+        await ui.sees("No sorry is left here.")
+        await ui.sees_snapshot("project-empty")
+        await ui.press("?")
+        await ui.sees_snapshot("project-help")
 
 
 def test_abbreviations_wait_for_longer_ones():

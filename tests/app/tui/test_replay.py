@@ -1,21 +1,20 @@
-"""A stored trace, shown without Lean. `UPDATE_SNAPSHOTS=1` rewrites the snapshots."""
+"""A stored trace, shown without Lean."""
 
 import os
+import random
 import shutil
 import time
 from html.parser import HTMLParser
-from pathlib import Path
 
 import pytest
 
 from proofgrove.app.tui.replay import ReplayApp
-from proofgrove.engine import events
-from proofgrove.engine.errors import ProofgroveError
+from proofgrove.app.tui.view_model import ViewModel
 from proofgrove.engine.recording import trace
-from tests.support import EASY, ROOT, of_kind, proofgrove, screen_text
+from proofgrove.engine.recording.history import History
+from tests.support import ROOT, proofgrove
 
 STORED = ROOT / "tests" / "stored" / "trace-format-1.jsonl"
-SNAPSHOTS = Path(__file__).with_name("snapshots")
 SCREENS = {
     "small": ((80, 24), []),
     "small-source": ((80, 24), ["i"]),
@@ -33,30 +32,19 @@ def stored(tmp_path):
 
 
 @pytest.mark.parametrize("name", SCREENS)
-async def test_screens(drive, stored, name, monkeypatch):
+async def test_screens(run_app, stored, name, monkeypatch):
     monkeypatch.setattr("time.localtime", time.gmtime)
     size, keys = SCREENS[name]
-    async with drive(ReplayApp([stored]), size) as ui:
+    async with run_app(ReplayApp([stored]), size) as ui:
         await ui.sees("✓ proved")
         await ui.press(*keys)
-        snapshot = SNAPSHOTS / f"{name}.txt"
-        if os.getenv("UPDATE_SNAPSHOTS"):
-            await ui.press(*["f12"] * 10)
-            snapshot.write_text(screen_text(ui.app))
-        await ui.sees(snapshot.read_text())
+        await ui.sees_snapshot(name)
 
 
-def test_a_stored_trace_opens_whole():
-    found = trace.TraceReader(STORED).read()
-    assert len(found) == STORED.read_bytes().count(b"\n") - 1
-    assert not of_kind(found, events.Notice)
-    assert found[-1].status == "proved"
-
-
-async def test_a_trace_cut_short_opens_and_is_followed(drive, stored):
+async def test_a_trace_cut_short_opens_and_is_followed(run_app, stored):
     whole = stored.read_bytes()
     stored.write_bytes(whole[: len(whole) // 2])
-    async with drive(ReplayApp([stored])) as ui:
+    async with run_app(ReplayApp([stored])) as ui:
         await ui.sees("no end recorded yet", "checks")
         with stored.open("ab") as file:
             file.write(whole[len(whole) // 2 :])
@@ -65,22 +53,38 @@ async def test_a_trace_cut_short_opens_and_is_followed(drive, stored):
         await ui.sees("◀ event")
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"), [("theorem", "not a trace"), ('{"proofgrove_trace":99}\n', "newer")]
-)
-def test_other_files_are_refused(lean_file, text, cause):
-    with pytest.raises(ProofgroveError, match=cause):
-        trace.TraceReader(lean_file(text))
+@pytest.mark.parametrize("seed", range(5))
+def test_the_cursor_stays_on_a_row_that_exists_at_the_moment_shown(seed):
+    chance, model = random.Random(seed), ViewModel(history=History())
+    model.history.extend(trace.TraceReader(STORED).read())
+    cursor = model.cursor
+    actions = cursor.fold, cursor.unfold, cursor.toggle_failures, cursor.go_to_cause
+    for _ in range(300):
+        if chance.random() < 0.2:
+            model.go_to_moment(chance.randrange(10, len(model.history) + 10))
+        model.update()
+        cursor.move(chance.randint(-3, 3))
+        chance.choice(actions)(cursor.row)
+        before = cursor.row
+        model.update()
+        assert cursor.row == before
+        assert len(set(cursor.rows)) == len(cursor.rows)
+        assert all(row.node.added_at <= model.moment for row in cursor.rows)
 
 
-async def test_traces_are_bounded_in_total(search, monkeypatch):
-    monkeypatch.setattr(trace, "TRACE_LIMIT", 1000)
-    monkeypatch.setattr(trace, "TOTAL_LIMIT", 5000)
-    for _ in range(6):
-        await search(EASY, remember=False)
-    paths = trace.recent_traces()
-    assert 1 < len(paths) < 6
-    assert trace.TraceReader(paths[0]).read()[-1].status == "proved"
+async def test_another_trace_is_chosen_and_stepped_from_the_palette(run_app, stored):
+    other = stored.with_name("other.jsonl")
+    other.write_text(stored.read_text().replace("Sum.lean", "Other.lean"))
+    async with run_app(ReplayApp([stored, other])) as ui:
+        await ui.sees("Sum.lean:6 · ✓ proved")
+        await ui.press("shift+tab", "down")
+        await ui.sees("Other.lean:6 · ✓ proved")
+        await ui.press("ctrl+p", *"back in time")
+        await ui.sees("Key: ,")
+        await ui.press("enter")
+        await ui.sees("◀ event")
+        await ui.press("n")
+        await ui.sees("Other.lean:6 · ✓ proved")
 
 
 def test_an_exported_page_keeps_goals_as_text(lean_file, tmp_path):

@@ -7,13 +7,13 @@ from textual.strip import Strip
 from proofgrove.engine.runtime.display import printable
 
 
-class Lines(ScrollView, can_focus=True):
+class LineView(ScrollView, can_focus=True):
     def line_at(self, index: int) -> Text:
         raise NotImplementedError
 
-    def styled(self, text: str, look: str) -> Text:
-        """`look` names a component class, whose colours come from the theme."""
-        return Text(printable(text), self.get_component_rich_style(look, partial=True), end="")
+    def styled(self, text: str, component: str) -> Text:
+        """`component` names a class of the stylesheet, whose colours come from the theme."""
+        return Text(printable(text), self.get_component_rich_style(component, partial=True), end="")
 
     def render_line(self, y: int) -> Strip:
         left, top = self.scroll_offset
