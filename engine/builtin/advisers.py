@@ -31,9 +31,6 @@ class ShapeStrategist:
 
 class SignalCritic:
     async def assess(self, node: Node, signals: Signals, premises: Sequence[Premise]) -> Assessment:
-        is_hopeless = node.goals[0].text == "⊢ False"
-        return Assessment(
-            0.0 if is_hopeless else estimate(node, signals),
-            prune=is_hopeless,
-            rationale="nothing is left from which to prove False" if is_hopeless else "",
-        )
+        if node.goals[0].text == "⊢ False":
+            return Assessment(0.0, prune=True, rationale="nothing is left to prove False from")
+        return Assessment(estimate(node, signals))

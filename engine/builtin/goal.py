@@ -26,6 +26,9 @@ class GoalView:
         self.induction_hypotheses = [h for h in named if h.kind == "induction hypothesis"]
         self.variables = [h for h in named if h.kind in ("variable", "let")]
 
+    def is_about(self, *types: str) -> bool:
+        return self.shape.carrier in types or any(v.head in types for v in self.variables)
+
     def fresh_names(self, *wishes: str) -> list[str]:
         used = {term.name or term.head for term in self.whole.subterms}
         return fresh_names(" ".join([*used, *self.shape.reserved]), wishes)

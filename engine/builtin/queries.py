@@ -15,8 +15,6 @@ from proofgrove.engine.search.tree import Node
 
 
 class GoalQueries:
-    """It is also the Retriever of VERITAS."""
-
     def __init__(self, worker: Worker) -> None:
         self.worker = worker
         self._views: dict[Goal, tuple[GoalView, Node]] = {}
@@ -37,6 +35,7 @@ class GoalQueries:
         return [replace(c, text=text) for c, text in zip(candidates, texts, strict=True) if text]
 
     async def retrieve(self, node: Node, count: int) -> Sequence[Premise]:
+        """As the Retriever of VERITAS."""
         with contextlib.suppress(Declined):
             return await self.worker.premises(node.state, count, statements=True)
         return ()

@@ -42,24 +42,20 @@ class Refutation:
         return f"the goal is false for {values}" if values else "the goal is false"
 
 
-def _assignments(choices: Sequence[Sequence[str]]) -> Iterator[tuple[str, ...]]:
-    """Simplest first: by the sum of the positions of the chosen samples."""
-
-    def with_total(total: int, rest: Sequence[Sequence[str]]) -> Iterator[tuple[str, ...]]:
-        if not rest:
-            yield from [()] if total == 0 else []
-            return
-        for position, sample in enumerate(rest[0][: total + 1]):
-            yield from ((sample, *more) for more in with_total(total - position, rest[1:]))
-
-    for total in range(min(sum(map(len, choices)), 12) + 1):
-        yield from with_total(total, choices)
+def _assignments(choices: Sequence[Sequence[str]], total: int) -> Iterator[tuple[str, ...]]:
+    """Those in which the positions of the chosen samples add up to `total`."""
+    if not choices:
+        yield from [()] if total == 0 else []
+        return
+    for position, sample in enumerate(choices[0][: total + 1]):
+        yield from ((sample, *more) for more in _assignments(choices[1:], total - position))
 
 
 def _attempts(shape: Shape, can_compute: bool) -> Iterator[Refutation]:
     unfolded = ", ".join(d.name for d in shape.definitions if d.is_local)
     simp = f"{'norm_num' if can_compute else 'simp'} [{unfolded}]"
-    settle = f"first | decide | ({simp}; done)"
+    settle = f"decide | ({simp}; done)"
+    proof = f"by first | infer_instance | {settle}"
     locals_ = [h for h in shape.hypotheses if not h.value]
     binders: list[Binder] = [*locals_, *(shape.binders if shape.target.head == "∀" else ())]
     while binders and binders[-1].is_proof:
@@ -67,18 +63,12 @@ def _attempts(shape: Shape, can_compute: bool) -> Iterator[Refutation]:
     data = [b for b in binders if not b.is_proof and b.kind != "instance"]
     if all(binder.head in _SAMPLES for binder in data):
         choices = [_SAMPLES[binder.head] for binder in data]
-        for values in itertools.islice(_assignments(choices), _ASSIGNMENTS):
+        simplest_first = (each for total in range(13) for each in _assignments(choices, total))
+        for values in itertools.islice(simplest_first, _ASSIGNMENTS):
             chosen = dict(zip(map(id, data), values, strict=True))
-            arguments = (
-                f"({chosen[id(b)]})"
-                if id(b) in chosen
-                else f"(by first | infer_instance | {settle[8:]})"
-                for b in binders
-            )
+            arguments = " ".join(f"({chosen.get(id(b), proof)})" for b in binders)
             named = tuple((b.name, chosen[id(b)]) for b in data if b.name and b.head != "Sort")
-            yield Refutation(
-                f"exact fun h => absurd (@h {' '.join(arguments)}) (by {settle})", named
-            )
+            yield Refutation(f"exact fun h => absurd (@h {arguments}) (by first | {settle})", named)
     yield from (Refutation(script, ()) for script in (simp, "omega", f"grind [{unfolded}]"))
 
 

@@ -4,18 +4,16 @@ import asyncio
 import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
-from typing import Self
+from functools import cache, partial
 
 from proofgrove.engine import events
 from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.goal import GoalView
 from proofgrove.engine.builtin.queries import GoalQueries
 from proofgrove.engine.builtin.queue import CandidateQueue, LazyRule
-from proofgrove.engine.builtin.rules import arithmetic, structure
+from proofgrove.engine.builtin.rules import arithmetic, lemmas, structure
 from proofgrove.engine.builtin.rules.automation import AUTOMATION, OPTIONAL_TACTICS, SLOW_SEARCHES
 from proofgrove.engine.builtin.rules.hints import hint_candidates, hinted_names
-from proofgrove.engine.builtin.rules.lemmas import lemma_candidates, precedent_steps
 from proofgrove.engine.builtin.rules.precedents import Precedent, Usage, most_like, names_in
 from proofgrove.engine.builtin.rules.retries import retries
 from proofgrove.engine.builtin.sources import SourceAbove, imported_theorems
@@ -58,7 +56,7 @@ class BuiltinTactician:
     def __init__(self, expander: Expander, queries: GoalQueries, hole: Hole) -> None:
         self._expander = expander
         self._queries = queries
-        self._hole = hole
+        self._above = cache(partial(SourceAbove, hole))
         self._missing: set[str] = set()
         self._usage = Usage()
         self._hints: list[Candidate] = []
@@ -68,28 +66,19 @@ class BuiltinTactician:
         self._slowness: dict[str, float] = {}
         self._held: list[tuple[CandidateQueue, LazyRule]] | None = []
 
-    @classmethod
-    async def create(cls, expander: Expander, queries: GoalQueries, hole: Hole) -> Self:
-        self = cls(expander, queries, hole)
-        parses = await queries.worker.parses(expander.root.state, OPTIONAL_TACTICS)
-        uses = zip(OPTIONAL_TACTICS, parses, strict=True)
-        self._missing = {use.split()[0] for use, parsed in uses if not parsed}
-        return self
-
     async def resume(self, all_hints: Sequence[str]) -> None:
         """Begins or goes on. New hints are tried on every goal, as is what was cut short."""
-        for queue in self._queues.values():
-            queue.reopen()
-        hints = [hint for hint in all_hints if hint not in self._heard]
-        if not hints:
-            return
         root = self._expander.root
-        parses = await self._queries.worker.parses(root.state, hints)
-        kinds = await self._queries.kinds(root, hinted_names(hints))
+        hints = [hint for hint in all_hints if hint not in self._heard]
+        texts = [*OPTIONAL_TACTICS, *hints]
+        parses = dict(zip(texts, await self._queries.worker.parses(root.state, texts), strict=True))
+        self._missing = {use.split()[0] for use in OPTIONAL_TACTICS if not parses[use]}
+        kinds = await self._queries.kinds(root, hinted_names(hints)) if hints else {}
         candidates = list(hint_candidates(hints, parses, kinds))
         self._hints += candidates
         self._heard.update(hints)
         for queue in self._queues.values():
+            queue.reopen()
             queue.add(candidates)
 
     async def run_slow_searches(self) -> None:
@@ -119,7 +108,8 @@ class BuiltinTactician:
         if queue not in self._planned:
             self._planned.add(queue)
             queue.add(await self._by_form(node))
-            queue.add(lemma_candidates(await self._queries.goal(node), brief.premises, self._usage))
+            goal = await self._queries.goal(node)
+            queue.add(lemmas.candidates(goal, brief.premises, self._usage))
             queue.favour(lambda each: 2.0 if aligns(each.text, brief.plan.strategy) else 1.0)
         return self._offer(node, await queue.take(count))
 
@@ -178,20 +168,16 @@ class BuiltinTactician:
             await self._queries.worker.store_index()
         return ()
 
-    @cached_property
-    def _above(self) -> SourceAbove:
-        return SourceAbove(self._hole)
-
     async def _by_form(self, node: Node) -> Iterable[Candidate]:
         goal, found = await self._queries.goal(node), list[Candidate]()
         if arithmetic.has_polynomials(goal):
             self._queue(node).add([LazyRule(partial(self._by_algebra, node, goal), 0.5, 0.05)])
-        unfolding = structure.forced_unfolding(goal, self._above.mentions)
+        unfolding = structure.forced_unfolding(goal, self._above().mentions)
         for candidates in (unfolding, structure.candidates(goal), arithmetic.candidates(goal)):
             with surviving("A rule", self._expander.emit):
                 found += candidates
         spelled = await self._queries.spelled(node, found)
-        return self._weighed(goal, [*spelled, *precedent_steps(self._usage)])
+        return self._weighed(goal, [*spelled, *lemmas.precedent_steps(self._usage)])
 
     async def _by_algebra(self, node: Node, goal: GoalView) -> Iterable[Candidate]:
         return await self._queries.spelled(node, await asyncio.to_thread(_solve, goal))
@@ -200,7 +186,7 @@ class BuiltinTactician:
         goal = await self._queries.goal(node)
         favoured = [name for name, _ in self._usage.lemmas.best(_FAVOURED)]
         premises = await self._queries.premises(node, _BEST_PREMISES, _PREMISE_DEPTH, favoured)
-        return self._weighed(goal, lemma_candidates(goal, premises, self._usage))
+        return self._weighed(goal, lemmas.candidates(goal, premises, self._usage))
 
     def _weighed(self, goal: GoalView, candidates: Iterable[Candidate]) -> Iterable[Candidate]:
         if "nlinarith" in self._missing or not arithmetic.is_plain_arithmetic(goal):
@@ -208,13 +194,13 @@ class BuiltinTactician:
         return (each.scaled(_ON_PLAIN_ARITHMETIC.get(each.source, 1.0)) for each in candidates)
 
     async def _by_precedent(self, root: Node) -> Iterable[Candidate]:
-        found = most_like(self._above.own, self._above.theorems, (), _LOCAL_PRECEDENTS)
-        return [*await self._reworded(root, found), *precedent_steps(self._usage)]
+        found = most_like(self._above().own, self._above().theorems, (), _LOCAL_PRECEDENTS)
+        return [*await self._reworded(root, found), *lemmas.precedent_steps(self._usage)]
 
     async def _by_imports(self, root: Node) -> Iterable[Candidate]:
         similar = await self._queries.premises(root, _IMPORTED_PRECEDENTS)
         theorems = await asyncio.to_thread(imported_theorems, self._queries.worker.setup, similar)
-        return await self._reworded(root, most_like(self._above.own, (), theorems, len(theorems)))
+        return await self._reworded(root, most_like(self._above().own, (), theorems, len(theorems)))
 
     async def _reworded(self, root: Node, found: Sequence[Precedent]) -> list[Candidate]:
         return self._usage.record(found, await self._queries.kinds(root, names_in(found)))

@@ -54,9 +54,7 @@ class Strategy:
         self._random = None if settings.seed is None else random.Random(settings.seed)
         expander, builtin = self._expander, None
         if settings.builtin:
-            builtin = self._builtin or await BuiltinTactician.create(
-                expander, self._queries, self._hole
-            )
+            builtin = self._builtin or BuiltinTactician(expander, self._queries, self._hole)
             self._builtin = builtin
             await builtin.resume(settings.hint)
         if settings.search == "veritas":

@@ -21,19 +21,27 @@ def is_built(module):
     return any(Path(PROJECT, home, compiled).exists() for home in (".", ".lake/packages/mathlib"))
 
 
-@pytest.mark.parametrize(("part", "modules", "statement"), EXAMPLES, ids=[e[0] for e in EXAMPLES])
-async def test_a_rule_offers_a_candidate_that_lean_accepts(lean_file, part, modules, statement):
+async def faults_until_one_works(posed, part):
+    faults = {}
+    for text in sorted((text for text in await posed.offered() if part in text), key=len):
+        faults[text] = (await posed.run(text)).fault
+        if faults[text] is None:
+            break
+    return faults
+
+
+@pytest.mark.parametrize("modules", dict.fromkeys(e[1] for e in EXAMPLES), ids="+".join)
+async def test_each_rule_offers_a_candidate_that_lean_accepts(lean_file, modules):
+    """Goals with the same imports share a file, as loading those takes most of the time."""
     if missing := [module for module in modules if not is_built(module)]:
         pytest.skip(f"Mathlib.{missing[0]} is not built")
-    imports = "".join(f"import Mathlib.{module}\n" for module in modules)
-    path = lean_file(f"{imports}example {statement} := sorry")
-    workspace = Workspace(Settings(build=False), QuietHost())
+    examples = {part: statement for part, imports, statement in EXAMPLES if imports == modules}
+    lines = [f"import Mathlib.{module}" for module in modules]
+    path = lean_file("\n".join(lines + [f"example {s} := sorry" for s in examples.values()]))
+    workspace = Workspace(Settings(), QuietHost())
     setup = await workspace.set_up(path, Path(PROJECT))
     async with await workspace.open(path, read_source(path), setup) as document:
-        [posed] = await goals_of(document)
-        faults = {}
-        for text in sorted((text for text in await posed.offered() if part in text), key=len):
-            faults[text] = (await posed.run(text)).fault
-            if faults[text] is None:
-                break
-        assert None in faults.values(), faults
+        goals = zip(examples, await goals_of(document), strict=True)
+        tried = {part: await faults_until_one_works(posed, part) for part, posed in goals}
+    failed = {part: faults for part, faults in tried.items() if None not in faults.values()}
+    assert not failed, "\n".join(map(str, failed.items()))

@@ -6,6 +6,7 @@ Lean proves each claim afresh, so a wrong reading of the goal costs only time.
 import functools
 import itertools
 import math
+import operator
 from collections.abc import Iterator
 
 import sympy
@@ -101,13 +102,8 @@ def _binomials(polynomial: sympy.Poly) -> Iterator[sympy.Expr]:
     for first, second in itertools.combinations(positive, 2):
         middle = tuple((a + b) / 2 for a, b in zip(first, second, strict=True))
         if middle in coefficients:
-            u, v = (
-                sympy.prod(
-                    x ** max((a - b) // 2, 0)
-                    for x, a, b in zip(polynomial.gens, own, other, strict=True)
-                )
-                for own, other in ((first, second), (second, first))
-            )
+            gaps = list(zip(polynomial.gens, map(operator.sub, first, second), strict=True))
+            u, v = (sympy.prod(x ** max(s * n // 2, 0) for x, n in gaps) for s in (1, -1))
             ratio = sympy.sqrt(coefficients[second] / coefficients[first])
             yield u + sympy.sign(coefficients[middle]) * (ratio if ratio.is_Rational else 1) * v
 

@@ -93,7 +93,7 @@ class Analogy:
             for part in name.split(".")
         )
 
-    def script(self, swaps: bool, exists: Callable[[str], bool | None]) -> str:
+    def script(self, swaps: bool, exists: Callable[[str], object]) -> str:
         """`exists` says whether a name is a constant. A lemma stays if its analogue is none."""
 
         def reword(match: re.Match[str]) -> str:

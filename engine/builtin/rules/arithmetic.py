@@ -12,6 +12,8 @@ from proofgrove.engine.lean.terms import Term
 _FIELDS = ("Real", "Rat", "NNReal", "Complex")
 _SIGNED = ("Real", "Rat", "Int", "Complex")
 _ORDERS = ("LE.le", "LT.lt", "GE.ge", "GT.gt")
+_PRODUCTS = ("HMul.hMul", "HDiv.hDiv", "HPow.hPow")
+_BOUNDS = (*_ORDERS, "Ne")
 _NUMERIC_TYPES = (*_FIELDS, *INTEGERS, "∀", "Equiv", "Prod", "Finset", "Set")
 
 
@@ -25,17 +27,13 @@ def _is_definition(fact: Term, depth: int = 0) -> bool:
     return False
 
 
-def _sample_ranges(fact: Term) -> list[range]:
-    """For a fact about one number."""
-    signed, natural = range(-3, 5), range(12)
+def _sample_ranges(goal: GoalView, fact: Term) -> list[range]:
+    """For a fact about one number: one with a bound, or any in a goal of plain arithmetic."""
     match fact.arguments:
-        case [_, Term("∀", [Term(head, [Term(is_closed=False, arguments=()), _]), _])] if head in (
-            *_ORDERS,
-            "Ne",
-        ):
-            return [signed, natural]
-        case [domain, body] if body.head != "∀" or domain not in body.arguments:
-            return [natural] if domain.head == "Nat" else [signed] * (domain.head in _SIGNED)
+        case [domain, Term("∀", [Term(head, [n, _]), _])] if head in _BOUNDS and not n.is_closed:
+            return [range(-3, 5)] * (domain.head in _SIGNED) + [range(12)]
+        case [domain, body] if domain not in body.arguments and is_plain_arithmetic(goal):
+            return [range(-3, 5)] * (domain.head in _SIGNED) + [range(12)] * (domain.head == "Nat")
     return []
 
 
@@ -52,7 +50,7 @@ def _instances(goal: GoalView) -> Iterator[Candidate]:
         if len(general) > 1 or not _is_definition(fact.type):
             facts = "; ".join(f"have {name}_{n} := {name} {n}" for n in numerals)
             yield numeric(facts, 0.25, 0.02, 0.5)
-            for values in _sample_ranges(fact.type):
+            for values in _sample_ranges(goal, fact.type):
                 points = enumerate(f"({n})" if n < 0 else n for n in values)
                 facts = "; ".join(f"have {name}_{i} := {name} {point}" for i, point in points)
                 yield numeric(f"{facts}; clear {name}", 0.15, 0.02, 0.4)
@@ -70,14 +68,11 @@ def is_plain_arithmetic(goal: GoalView) -> bool:
 
 def has_polynomials(goal: GoalView) -> bool:
     """Whether computer algebra, which takes a moment to load, could have anything to say."""
-    kinds = {goal.shape.carrier, *(variable.head for variable in goal.variables)}
-    products = goal.whole.find("HMul.hMul", "HDiv.hDiv", "HPow.hPow")
-    return bool(products and kinds.intersection((*_FIELDS, "Int")))
+    return goal.is_about(*_FIELDS, "Int") and any(goal.whole.find(*_PRODUCTS))
 
 
 def candidates(goal: GoalView) -> Iterator[Candidate]:
-    kinds = {goal.shape.carrier, *(variable.head for variable in goal.variables)}
-    if not kinds.intersection(_FIELDS + INTEGERS) and not goal.target.numerals:
+    if not goal.is_about(*_FIELDS, *INTEGERS) and not goal.target.numerals:
         return
     yield numeric("norm_num at *", 0.1, 0.06, 0.25)
     yield numeric("ring_nf at *", 0.05, 0.04, 0.15)
@@ -107,7 +102,7 @@ def candidates(goal: GoalView) -> Iterator[Candidate]:
         there = f"have : ∀ x, {name}.invFun ({name}.toFun x) = x := {name}.left_inv"
         back = f"have : ∀ x, {name}.toFun ({name}.invFun x) = x := {name}.right_inv"
         yield numeric(f"{there}\n{back}\ngrind", 0.3, 0.1)
-    if kinds.intersection(_FIELDS):
+    if goal.is_about(*_FIELDS):
         yield from field_candidates(goal)
-    if kinds.intersection(INTEGERS):
+    if goal.is_about(*INTEGERS):
         yield from integer_candidates(goal)

@@ -25,20 +25,12 @@ def square_hints(goal: GoalView) -> Iterator[Candidate]:
     units = [f"sq_nonneg ({a} {sign} 1)" for a in names for sign in "-+"]
     products = [f"mul_pos {g} {h}" for g, h in itertools.combinations(strict, 2)]
     lopsided = [f"sq_nonneg ({a} - 2 * {b})" for a, b in itertools.permutations(names[:3], 2)]
-    mixed = [
-        f"sq_nonneg ({a} {sign} {b} {unit} 1)"
-        for a, b in pairs[:3]
-        for sign in "-+"
-        for unit in "-+"
-    ]
+    signs = list(itertools.product("-+", repeat=2))
+    mixed = [f"sq_nonneg ({a} {s} {b} {t} 1)" for a, b in pairs[:3] for s, t in signs]
     numerals = [n for n in goal.whole.numerals if n > 1][:8]
     shifts = [f"sq_nonneg ({a} {sign} {n})" for a in names[:2] for n in numerals for sign in "-+"]
-    vertices = [
-        f"sq_nonneg ({2 * m} * {a} {sign} {n})"
-        for a in names[:1]
-        for m, n in itertools.permutations([1, *numerals[:3]], 2)
-        for sign in "-+"
-    ]
+    scales = list(itertools.product(names[:1], itertools.permutations([1, *numerals[:3]], 2), "-+"))
+    vertices = [f"sq_nonneg ({2 * m} * {a} {sign} {n})" for a, (m, n), sign in scales]
     for hints, chance in (
         (vertices, 0.15 if len(names) == 1 else 0.03),
         ([*differences, *sums], 0.2),

@@ -16,12 +16,12 @@ def hinted_names(hints: Sequence[str]) -> list[str]:
 
 
 def hint_candidates(
-    hints: Sequence[str], parses: Sequence[bool], kinds: Mapping[str, NameKind]
+    hints: Sequence[str], parses: Mapping[str, bool], kinds: Mapping[str, NameKind]
 ) -> Iterator[Candidate]:
     """A hint is a tactic, or names lemmas. Words that are neither are left to the model."""
-    texts = [clean(hint) for hint, is_tactic in zip(hints, parses, strict=True) if is_tactic]
-    lists = [hint for hint, is_tactic in zip(hints, parses, strict=True) if not is_tactic]
-    names = [name for name in hinted_names(lists) if kinds.get(name) in ("theorem", "definition")]
+    texts = [clean(hint) for hint in hints if parses[hint]]
+    words = hinted_names([hint for hint in hints if not parses[hint]])
+    names = [name for name in words if kinds.get(name) in ("theorem", "definition")]
     texts += [use.format(name) for name in names for use in _USES]
     texts += [use.format(", ".join(names)) for use in _JOINT_USES if names]
     # The cost is what puts a hint first. One that proves slow gets more time, like any other.

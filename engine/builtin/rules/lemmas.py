@@ -19,9 +19,8 @@ def _listed(names: Iterable[str]) -> str:
 def precedent_steps(usage: Usage) -> Iterator[Candidate]:
     for step, score in usage.steps.best(_STEPS):
         cost = 0.1 if step.startswith(("grind", "aesop")) else 0.02 if "simp" in step else 0.005
-        yield Candidate(
-            step, "precedent step", min(0.3 * score, 0.4), cost, min(0.15 + 0.5 * score, 0.6)
-        )
+        chance, weight = min(0.3 * score, 0.4), min(0.15 + 0.5 * score, 0.6)
+        yield Candidate(step, "precedent step", chance, cost, weight)
     for name, score in usage.lemmas.best(_STEPS // 3):
         if (directed := usage.as_used(name)) != name:
             yield Candidate(f"simp [{directed}]", "precedent lemmas", min(0.3 * score, 0.3), 0.02)
@@ -49,32 +48,26 @@ def _single_uses(premise: Premise, share: float) -> Iterator[Candidate]:
 def _general_uses(premise: Premise, share: float, goal: GoalView) -> Iterator[Candidate]:
     """For a lemma that is close to the goal, whether or not it fits as the goal stands."""
     name = premise.name
-    yield Candidate(f"apply {name}", "near lemma", 0.2 * share, 0.005, 0.5 * share)
-    yield Candidate(f"simp_all [{name}]", "near lemma", 0.12 * share, 0.03)
-    yield Candidate(f"simpa using {name} ..", "near lemma", 0.1 * share, 0.02)
-    yield Candidate(f"grind [{name}]", "near lemma", 0.25 * share, 0.12)
-    if goal.target.head in _TRANSITIVE:
-        for chain in (f"({name} ..).trans ?_", f"{_TRANSITIVE[goal.target.head]} ?_ ({name} ..)"):
-            yield Candidate(f"refine {chain}", "near lemma", 0.08 * share, 0.005, 0.3 * share)
+
+    def near(text: str, chance: float, cost: float, weight: float = 0.0) -> Candidate:
+        return Candidate(text, "near lemma", chance * share, cost, (weight or chance) * share)
+
+    yield near(f"apply {name}", 0.2, 0.005, 0.5)
+    yield near(f"simp_all [{name}]", 0.12, 0.03)
+    yield near(f"simpa using {name} ..", 0.1, 0.02)
+    yield near(f"grind [{name}]", 0.25, 0.12)
+    if transitivity := _TRANSITIVE.get(goal.target.head):
+        yield near(f"refine ({name} ..).trans ?_", 0.08, 0.005, 0.3)
+        yield near(f"refine {transitivity} ?_ ({name} ..)", 0.08, 0.005, 0.3)
     for fact in goal.facts[-3:]:
+        yield near(f"have := {name} {fact.name}", 0.08, 0.004, 0.4)
         if premise.is_equation:
-            for step, cost in (
-                (f"rw [{name} {fact.name}]", 0.004),
-                (f"simp [{name} _ {fact.name}]", 0.01),
-            ):
-                yield Candidate(step, "near lemma", 0.06 * share, cost, 0.5 * share)
-        yield Candidate(
-            f"have := {name} {fact.name}", "near lemma", 0.08 * share, 0.004, 0.4 * share
-        )
-        if premise.is_equation:
-            yield Candidate(
-                f"rw [{name}] at {fact.name}", "near lemma", 0.08 * share, 0.004, 0.3 * share
-            )
+            yield near(f"rw [{name} {fact.name}]", 0.06, 0.004, 0.5)
+            yield near(f"simp [{name} _ {fact.name}]", 0.06, 0.01, 0.5)
+            yield near(f"rw [{name}] at {fact.name}", 0.08, 0.004, 0.3)
 
 
-def lemma_candidates(
-    goal: GoalView, premises: Sequence[Premise], usage: Usage
-) -> Iterator[Candidate]:
+def candidates(goal: GoalView, premises: Sequence[Premise], usage: Usage) -> Iterator[Candidate]:
     def relevance(premise: Premise) -> float:
         ranked = 0.0 if premise.rank is None else 1 / (2 + premise.rank) ** 0.6
         score = usage.lemmas[premise.name] or usage.lemmas[premise.full_name]
@@ -95,9 +88,7 @@ def lemma_candidates(
             yield Candidate(f"simp_all [{_listed([*own, names])}]", "lemmas", 0.05, 0.05, 0.05)
             yield Candidate(f"grind [{_listed([*own, names])}]", "lemmas", 0.1, 0.15)
             yield Candidate(f"solve_by_elim [{names}]", "lemmas", 0.03, 0.05)
-    if names := _listed(f"safe apply {p.name}" for p in fitting[:6] if "apply" in p.uses):
-        yield Candidate(f"aesop (add {names.replace('safe', 'unsafe 50%')})", "lemmas", 0.02, 0.3)
+    if names := _listed(f"unsafe 50% apply {p.name}" for p in fitting[:6] if "apply" in p.uses):
+        yield Candidate(f"aesop (add {names})", "lemmas", 0.02, 0.3)
     if rewriting:
-        yield Candidate(
-            f"aesop (add simp [{_listed([*own, *rewriting[:4]])}])", "lemmas", 0.04, 0.3
-        )
+        yield Candidate(f"aesop (add simp [{_listed(own + rewriting[:4])}])", "lemmas", 0.04, 0.3)

@@ -109,16 +109,12 @@ class Usage:
         """The lemma in the direction in which the precedents rewrite with it."""
         return f"← {name}" if self._backward[name] > 0 else name
 
-    def record(
-        self, precedents: Sequence[Precedent], kinds: Mapping[str, NameKind]
-    ) -> list[Candidate]:
+    def record(self, found: Sequence[Precedent], kinds: Mapping[str, NameKind]) -> list[Candidate]:
         """Counts what the precedents use, and returns their proofs reworded for the hole."""
         proofs = []
-        for rank, precedent in enumerate(precedents):
+        for rank, precedent in enumerate(found):
             analogy, weight = precedent.analogy, precedent.likeness / (1 + rank) ** 0.6
-            reworded = (
-                analogy.script(s, lambda name: bool(kinds.get(name))) for s in (False, True)
-            )
+            reworded = (analogy.script(swaps, kinds.get) for swaps in (False, True))
             versions = list(dict.fromkeys([*reworded, analogy.old.script]))
             for position, script in enumerate(versions):
                 share = weight * (1.0 if position == 0 else 0.5)

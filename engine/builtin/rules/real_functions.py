@@ -43,9 +43,8 @@ def _roots(goal: GoalView) -> Iterator[Candidate]:
             split = f"show ({number} : ℝ) = {root} ^ 2 * {number // root**2} by norm_num"
             value = f"√{number} = {root} * √{number // root**2}"
             proof = f"rw [{split}, Real.sqrt_mul (by norm_num), Real.sqrt_sq (by norm_num)]"
-            yield numeric(
-                f"have {name} : {value} := by\n  {proof}\nrw [{name}] at *", 0.6, 0.03, 0.9
-            )
+            claim = f"have {name} : {value} := by\n  {proof}"
+            yield numeric(f"{claim}\nrw [{name}] at *", 0.6, 0.03, 0.9)
     if goal.target.head == "Eq" and goal.target.find("Real.sqrt"):
         signs = "(by positivity) (by positivity)"
         yield numeric(f"rw [Real.sqrt_eq_iff_eq_sq {signs}]", 0.5, 0.02, 0.8)
@@ -68,21 +67,17 @@ def _logarithms(goal: GoalView) -> Iterator[Candidate]:
     if goal.whole.find("Real.log", "Real.logb"):
         yield numeric(f"simp (disch := positivity) only [{_LOG_RULES}] at *", 0.6, 0.03, 0.8)
     elif has_real_power:
-        for fact in goal.facts:
-            if fact.head == "Eq" and fact.type.find("HPow.hPow"):
-                yield numeric(
-                    f"replace {fact.name} := congrArg Real.log {fact.name}", 0.2, 0.01, 0.5
-                )
+        for name in (h.name for h in goal.facts if h.head == "Eq" and h.type.find("HPow.hPow")):
+            yield numeric(f"replace {name} := congrArg Real.log {name}", 0.2, 0.01, 0.5)
     [name] = goal.fresh_names("hlog")
     positive = [high for low, high in goal.whole.pairs("LT.lt") if low.value == 0]
     for whole, term in _operands(goal, "Real.log").items():
-        if not (number := term.value) or number >= _LARGEST:
-            continue
-        if power := _as_power(number):
+        number = term.value or 0
+        if number < _LARGEST and (power := _as_power(number)):
             value = f"Real.log {number} = {power[1]} * Real.log {power[0]}"
             claim = f"have {name} : {value} := by rw [← Real.log_rpow] <;> norm_num"
             yield numeric(f"{claim}\nrw [{name}] at *", 0.7, 0.03, 0.95)
-        elif number > 1 and whole not in positive:
+        elif 1 < number < _LARGEST and whole not in positive:
             claim = f"have {name} : 0 < Real.log {number} := Real.log_pos (by norm_num)"
             yield numeric(claim, 0.4, 0.02, 0.8)
     if has_real_power:

@@ -22,8 +22,7 @@ _REPLACEMENTS = (
 
 def _without_culprit(candidate: Candidate, text: str, fault: Fault) -> Iterator[str]:
     """Leaves out the lemma of a list that Lean objects to, or the step of a borrowed proof."""
-    source = Source(text)
-    at = source.offset(fault.place) if fault.place else 0
+    at = Source(text).offset(fault.place) if fault.place else 0
     for entry in _LIST_ENTRY.finditer(text):
         if entry.start() <= at < entry.end():
             shorter = text[: entry.start()] + text[entry.end() :]
@@ -35,18 +34,16 @@ def _without_culprit(candidate: Candidate, text: str, fault: Fault) -> Iterator[
         yield "\n".join(lines[: fault.place.line - 1] + lines[fault.place.line :])
 
 
-def retries(candidate: Candidate, attempt: Attempt) -> Iterator[Candidate]:
+def retries(failed: Candidate, attempt: Attempt) -> Iterator[Candidate]:
     assert attempt.fault
     if attempt.fault.kind == "timeout":
-        slower = replace(candidate, chance=candidate.chance / 2, cost=attempt.move.seconds / 2)
+        slower = replace(failed, chance=failed.chance / 2, cost=attempt.move.seconds / 2)
         yield replace(slower, weight=attempt.move.chance, retry_of=attempt.number)
-    elif candidate.is_draft or "[" in candidate.text:
-        for text in _without_culprit(candidate, attempt.text, attempt.fault):
-            yield replace(
-                candidate, text=text, chance=candidate.chance * 0.6, retry_of=attempt.number
-            )
+    elif failed.is_draft or "[" in failed.text:
+        for text in _without_culprit(failed, attempt.text, attempt.fault):
+            yield replace(failed, text=text, chance=failed.chance * 0.6, retry_of=attempt.number)
     if error_class(attempt.fault) != "timeout":
         for phrase, pattern, replacement in _REPLACEMENTS:
-            if phrase in attempt.fault.message and re.search(pattern, candidate.text):
-                text = re.sub(pattern, replacement, candidate.text)
-                yield Candidate(text, "mended", candidate.chance / 4, 0.03, retry_of=attempt.number)
+            if phrase in attempt.fault.message and re.search(pattern, failed.text):
+                text = re.sub(pattern, replacement, failed.text)
+                yield Candidate(text, "mended", failed.chance / 4, 0.03, retry_of=attempt.number)

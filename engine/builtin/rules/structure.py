@@ -41,14 +41,12 @@ def _from_target(goal: GoalView) -> Iterator[Candidate]:
         yield from (_step(side, "split", 0.25) for side in ("left", "right"))
     elif shape.core == "Exists":
         for term, chance in _witnesses(goal):
-            yield Candidate(
-                f"refine ⟨{term}, ?_⟩", "witness", chance, _STEP, min(3 * chance, 0.5) * plainly
-            )
+            weight = min(3 * chance, 0.5) * plainly
+            yield Candidate(f"refine ⟨{term}, ?_⟩", "witness", chance, _STEP, weight)
         yield from (_step(f"exact ⟨_, {proof}⟩", "witness", 0.1) for proof in ("rfl", "‹_›"))
         yield _step("apply Exists.intro", "witness", 0.1)
     elif goal.target.head == "Eq":
-        yield _step(f"funext {point}", "ext", 0.5)
-        yield _step("ext", "ext", 0.5)
+        yield from (_step(tactic, "ext", 0.5) for tactic in (f"funext {point}", "ext"))
         yield _step("ext1", "ext", 0.15)
         yield _step("congr 1", "congr", 0.12)
         yield _step("apply le_antisymm", "split", 0.08)
@@ -67,8 +65,7 @@ def _from_target(goal: GoalView) -> Iterator[Candidate]:
 
 
 def _witnesses(goal: GoalView) -> Iterator[tuple[str, float]]:
-    variables = [v for v in goal.variables if v.head == goal.shape.carrier]
-    names = [variable.name for variable in variables][-4:]
+    names = [v.name for v in goal.variables if v.head == goal.shape.carrier][-4:]
     yield from ((name, 0.2) for name in names)
     if goal.shape.carrier in ("Nat", "Int", "Rat", "Real"):
         yield from ((str(number), 0.08) for number in range(3))
@@ -83,14 +80,11 @@ def _conjuncts(fact: Term) -> int:
 
 def _from_conjunctions(goal: GoalView) -> Iterator[Candidate]:
     """Nothing is lost by taking them all apart at once."""
-    counts = {fact.name: _conjuncts(fact.type) for fact in goal.facts if fact.head == "And"}
+    counts = {h.name: _conjuncts(h.type) for h in goal.facts if _conjuncts(h.type) > 1}
     names = iter(goal.fresh_names(*(name for name, n in counts.items() for _ in range(n))))
-    if steps := [
-        f"obtain ⟨{', '.join(itertools.islice(names, count))}⟩ := {name}"
-        for name, count in counts.items()
-        if count > 1
-    ]:
-        yield _step("; ".join(steps), "cases", 1.0)
+    parts = {name: ", ".join(itertools.islice(names, n)) for name, n in counts.items()}
+    if parts:
+        yield _step("; ".join(f"obtain ⟨{parts[h]}⟩ := {h}" for h in parts), "cases", 1.0)
 
 
 def _from_facts(goal: GoalView) -> Iterator[Candidate]:
@@ -144,18 +138,15 @@ def _from_variables(goal: GoalView) -> Iterator[Candidate]:
         share = (1.0 if subject.in_target else 0.3) / len(subjects) ** 0.5
         if subject.name in under_induction:
             share *= _SPLIT_AGAIN
-        yield _step(
-            _by_constructors(goal, subject, f"cases {subject.name}"), "constructors", 0.25 * share
-        )
+        tactic = f"cases {subject.name}"
+        yield _step(_by_constructors(goal, subject, tactic), "constructors", 0.25 * share)
         if not any(field.is_recursive for made in subject.constructors for field in made.fields):
             continue
         tactic = f"induction {subject.name}"
         yield _step(_by_constructors(goal, subject, tactic), "induction", 0.45 * share)
-        others = [
-            v.name for v in goal.variables if v is not subject and v.in_target and v.head != "∀"
-        ]
-        if others:
-            tactic += f" generalizing {' '.join(others)}"
+        others = (v for v in goal.variables if v is not subject and v.in_target and v.head != "∀")
+        if generalized := " ".join(v.name for v in others):
+            tactic += f" generalizing {generalized}"
             yield _step(_by_constructors(goal, subject, tactic), "induction", 0.25 * share)
     wholes = [v.name for v in goal.variables if v.is_structure and v.in_target and not v.value]
     for names in dict.fromkeys([*((name,) for name in wholes), tuple(wholes)] if wholes else []):
@@ -164,10 +155,8 @@ def _from_variables(goal: GoalView) -> Iterator[Candidate]:
     if 1 < len(subjects) <= 3:
         splits = " <;> ".join(f"cases {subject.name}" for subject in subjects)
         yield Candidate(f"{splits} <;> simp_all", "constructors", 0.1, 0.08)
-    for variable in goal.variables:
-        if variable.head == "Prop" and variable.in_target:
-            [name] = goal.fresh_names(f"h{variable.name}")
-            yield _step(f"by_cases {name} : {variable.name}", "cases", 0.15)
+    for name in (v.name for v in goal.variables if v.head == "Prop" and v.in_target):
+        yield _step(f"by_cases {goal.fresh_names(f'h{name}')[0]} : {name}", "cases", 0.15)
 
 
 def _from_definitions(goal: GoalView) -> Iterator[Candidate]:
@@ -189,17 +178,10 @@ def _from_definitions(goal: GoalView) -> Iterator[Candidate]:
 
 def forced_unfolding(goal: GoalView, is_mentioned: Callable[[str], bool]) -> Iterator[Candidate]:
     """A plain definition of the file that no theorem speaks of yet can only be unfolded."""
-    bare = [
-        definition
-        for definition in goal.shape.definitions
-        if definition.is_local and not definition.is_recursive and not is_mentioned(definition.name)
-    ]
-    if bare:
-        names = " ".join(definition.name for definition in bare)
-        # Above 1, as the search would hold it against the step that the goal grows.
-        yield Candidate(
-            f"unfold {names}{' at *' * bool(goal.facts)}", "unfold", 1.0, _STEP / 2, 2.0
-        )
+    plain = (d.name for d in goal.shape.definitions if d.is_local and not d.is_recursive)
+    if names := " ".join(itertools.filterfalse(is_mentioned, plain)):
+        # A weight above 1 makes up for the search's dislike of a goal that grows.
+        yield Candidate(f"unfold {names}{' at *' * bool(goal.facts)}", "unfold", 1, _STEP / 2, 2)
 
 
 def _naming(goal: GoalView) -> Iterator[Candidate]:
