@@ -9,11 +9,11 @@ from collections.abc import Sequence
 
 from rich.table import Table
 
+from proofgrove.app.bench_results import open_results
 from proofgrove.app.plot import plot
 from proofgrove.app.rendering import plain
 from proofgrove.app.terminal import Terminal, run_until_signal
 from proofgrove.engine.bench.report import EARLY_SECONDS, Summary, summarise
-from proofgrove.engine.bench.results import open_results
 from proofgrove.engine.bench.runner import METHODS, BenchTask, Record
 from proofgrove.engine.cluster.dispatcher import open_dispatcher
 from proofgrove.engine.errors import ProofgroveError

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from proofgrove.app.rendering import indented, plain
 from proofgrove.app.terminal import Terminal, run_until_signal
+from proofgrove.app.vllm_server import count_gpus, find_vllm
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.lean.build import build_worker
 from proofgrove.engine.lean.project import find_lakefile, project_folder
 from proofgrove.engine.lean.sandbox import sandbox_command
 from proofgrove.engine.lean.toolchain import TESTED_VERSIONS, find_pin
 from proofgrove.engine.model.pool import ModelPool, main_choice
-from proofgrove.engine.model.vllm import count_gpus, find_vllm
 from proofgrove.engine.proof.self_test import run_self_test
 from proofgrove.engine.runtime.display import counted
 from proofgrove.engine.session.workspace import Workspace

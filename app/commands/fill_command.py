@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from proofgrove.app.fill_workspace import FillWorkspace
 from proofgrove.app.progress import JsonProgress, ReadableProgress
 from proofgrove.app.terminal import Terminal, run_until_signal
 from proofgrove.engine.errors import ProofgroveError
@@ -15,7 +16,6 @@ from proofgrove.engine.session.filling.file import FillContext
 from proofgrove.engine.session.filling.filler import Filler, files_to_fill
 from proofgrove.engine.session.filling.report import FileReport
 from proofgrove.engine.session.filling.request import Request
-from proofgrove.engine.session.filling.workspace import FillWorkspace
 from proofgrove.engine.settings import Settings
 
 

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from proofgrove.app.terminal import Terminal, run_until_signal
-from proofgrove.engine.model.vllm import DEFAULT_MODEL, serve
+from proofgrove.app.vllm_server import DEFAULT_MODEL, serve
 from proofgrove.engine.settings import Settings
 
 

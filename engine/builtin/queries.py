@@ -9,7 +9,7 @@ from proofgrove.engine.builtin.goal import GoalView, joined
 from proofgrove.engine.lean.protocol import NameKind
 from proofgrove.engine.lean.results import Goal, Premise
 from proofgrove.engine.lean.shape import Shape
-from proofgrove.engine.lean.supervisor import Declined
+from proofgrove.engine.lean.supervisor import RequestFailed
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.search.tree import Node
 
@@ -23,7 +23,7 @@ class GoalQueries:
     async def goal(self, node: Node) -> GoalView:
         if node.goals[0] not in self._views:
             shape = Shape(joined(()))
-            with contextlib.suppress(Declined):
+            with contextlib.suppress(RequestFailed):
                 shape = await self.worker.shape(node.state)
             self._views.setdefault(node.goals[0], (GoalView(shape), node))
         return self._views[node.goals[0]][0]
@@ -36,7 +36,7 @@ class GoalQueries:
 
     async def retrieve(self, node: Node, count: int) -> Sequence[Premise]:
         """As the Retriever of VERITAS."""
-        with contextlib.suppress(Declined):
+        with contextlib.suppress(RequestFailed):
             return await self.worker.premises(node.state, count, statements=True)
         return ()
 
@@ -44,12 +44,12 @@ class GoalQueries:
         self, node: Node, count: int, depth: int = 0, favoured: Sequence[str] = ()
     ) -> Sequence[Premise]:
         if (key := (node.goals[0], count, depth)) not in self._premises:
-            with contextlib.suppress(Declined):
+            with contextlib.suppress(RequestFailed):
                 asking = self.worker.premises(node.state, count, depth=depth, favoured=favoured)
                 self._premises[key] = await asking
         return self._premises.get(key, ())
 
     async def kinds(self, node: Node, names: Sequence[str]) -> dict[str, NameKind]:
-        with contextlib.suppress(Declined):
+        with contextlib.suppress(RequestFailed):
             return await self.worker.kinds(node.state, names)
         return {}

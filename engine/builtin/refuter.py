@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from proofgrove.engine.lean.results import Limits, State
 from proofgrove.engine.lean.shape import Binder, Shape
-from proofgrove.engine.lean.supervisor import Declined
+from proofgrove.engine.lean.supervisor import RequestFailed
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.proof import gate
 
@@ -78,7 +78,7 @@ async def refute(worker: Worker, state: State) -> Refutation | None:
         negation = await worker.negate(state)
         [can_compute] = await worker.parses(state, ["norm_num"])
         attempts = list(_attempts(await worker.shape(state), can_compute))
-    except Declined:
+    except RequestFailed:
         return None
     # A few at a time, so that the simplest counterexample wins and the search keeps its cores.
     for start in range(0, len(attempts), 4):

@@ -19,7 +19,7 @@ from proofgrove.engine.builtin.rules.retries import retries
 from proofgrove.engine.builtin.sources import SourceAbove, imported_theorems
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.results import Goals
-from proofgrove.engine.lean.supervisor import Declined
+from proofgrove.engine.lean.supervisor import RequestFailed
 from proofgrove.engine.runtime.failures import surviving
 from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.move import Attempt, Move
@@ -164,7 +164,7 @@ class BuiltinTactician:
         for queue, rule in held:
             queue.add([rule])
         self._expander.frontier.reconsider()
-        with contextlib.suppress(Declined):
+        with contextlib.suppress(RequestFailed):
             await self._queries.worker.store_index()
         return ()
 

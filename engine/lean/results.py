@@ -109,8 +109,8 @@ class Limits:
     """Whether the steps inside nested blocks are reported too, and errors with their goals."""
 
 
-class Lease:
-    """A state's number in one process. The process frees the state when the lease is dropped."""
+class StateRef:
+    """A state's number in one process. The process frees the state when the ref is dropped."""
 
     __slots__ = ("_dropped", "number", "process")
 
@@ -126,7 +126,7 @@ class Lease:
 @dataclass(eq=False, slots=True)
 class State:
     goals: Goals
-    lease: Lease
+    ref: StateRef
     remake: Callable[[], Awaitable["State | None"]]
     """Reaches the same state in a new process."""
 

@@ -15,7 +15,7 @@ from proofgrove.engine.lean.caches import index_stem
 from proofgrove.engine.lean.process import Process, WorkerDied
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.protocol import Envelope
-from proofgrove.engine.lean.results import Goals, Lease, State
+from proofgrove.engine.lean.results import Goals, State, StateRef
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ _MOST_DEATHS = 2
 _ROOM_SECONDS = 0.1
 
 
-class Declined(ProofgroveError):
+class RequestFailed(ProofgroveError):
     """The worker has no answer to a question about a state, or the state cannot be made again."""
 
     def __init__(self, cause: str) -> None:
@@ -80,16 +80,16 @@ class Supervisor:
         remake: Callable[[], Awaitable[State | None]],
     ) -> State:
         dropped = self._dropped if process is self._process else []
-        return State(goals, Lease(process, number, dropped), remake)
+        return State(goals, StateRef(process, number, dropped), remake)
 
-    async def _locate(self, state: State) -> Lease:
-        """The state's lease in the running process, replaying its path after a restart."""
-        if state.lease.process is not await self._ready():
+    async def _locate(self, state: State) -> StateRef:
+        """The state's ref in the running process, replaying its path after a restart."""
+        if state.ref.process is not await self._ready():
             replayed = await state.remake()
             if replayed is None:
-                raise Declined("the state could not be reached again after a restart")
-            state.lease = replayed.lease
-        return state.lease
+                raise RequestFailed("the state could not be reached again after a restart")
+            state.ref = replayed.ref
+        return state.ref
 
     async def _call(
         self, op: str, shape: type[T], state: State | None = None, **fields: object
@@ -100,15 +100,15 @@ class Supervisor:
                 if state is None:
                     process = await self._ready()
                 else:
-                    lease = await self._locate(state)
-                    process, fields["state"] = lease.process, lease.number
+                    ref = await self._locate(state)
+                    process, fields["state"] = ref.process, ref.number
                 return process, await _ask(process, op, shape, fields)
             except WorkerDied as death:
                 deaths += death.stuck is None
                 if death.stuck or deaths == _MOST_DEATHS:
                     if op in ("holes", "errors", "unseen"):
                         raise self._broken(death) from death
-                    raise Declined(f"the worker died: {death}") from death
+                    raise RequestFailed(f"the worker died: {death}") from death
 
     async def _ready(self) -> Process:
         """The running process, started and loaded if need be."""
@@ -117,7 +117,7 @@ class Supervisor:
             while not (self._process and self._loaded and self._process.death is None):
                 await self.release()
                 if self._is_closed:
-                    raise Declined("the file is closed")
+                    raise RequestFailed("the file is closed")
                 if self._process and self._process.lacks_room:
                     await asyncio.sleep(_ROOM_SECONDS)
                     continue
@@ -148,7 +148,7 @@ class Supervisor:
         except WorkerDied as death:
             if not process.evicted_bytes:
                 raise self._broken(death) from death
-        except Declined as failure:
+        except RequestFailed as failure:
             raise ProofgroveError(
                 f"Lean cannot load the imports of {self.setup.path.name}: {failure.cause}",
                 "Mend the import, or put the file in a Lake project that has it built.",
@@ -175,5 +175,7 @@ async def _ask(process: Process, op: str, shape: type[T], fields: Mapping[str, o
     if isinstance(reply, WorkerDied):
         raise reply
     if reply.error is not None:
-        raise (ImportsChanged if reply.error == "the imports changed" else Declined)(reply.error)
+        raise (ImportsChanged if reply.error == "the imports changed" else RequestFailed)(
+            reply.error
+        )
     return msgspec.json.decode(reply.value, type=shape)

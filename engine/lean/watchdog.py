@@ -8,7 +8,7 @@ from collections.abc import Coroutine
 from typing import TypeVar
 
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.engine.lean.supervisor import Declined
+from proofgrove.engine.lean.supervisor import RequestFailed
 from proofgrove.engine.lean.worker import Worker
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ async def watched(
     try:
         while not (await asyncio.wait([task], timeout=_POLL_SECONDS))[0]:
             oldest = None
-            with contextlib.suppress(Declined):
+            with contextlib.suppress(RequestFailed):
                 oldest = await worker.oldest_command()
             if oldest is None or task.done():
                 continue

@@ -17,7 +17,7 @@ from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.protocol import Envelope, HoleReport
 from proofgrove.engine.lean.results import Fault, Limits, Premise, Result, State, Step
 from proofgrove.engine.lean.shape import Shape, read_shape
-from proofgrove.engine.lean.supervisor import Declined, Supervisor
+from proofgrove.engine.lean.supervisor import RequestFailed, Supervisor
 from proofgrove.engine.lean.terms import Row, Spelling, filled, placeholders
 from proofgrove.engine.source.script import Script, Span, script_of
 from proofgrove.engine.source.text import Edit, Place, Source
@@ -77,7 +77,7 @@ class Worker(Supervisor):
         try:
             call = self._call("check", protocol.FillReport, None, millis=_millis(seconds), **fields)
             return (await call)[1]
-        except Declined as failure:
+        except RequestFailed as failure:
             return protocol.FillReport(protocol.Audit(Fault("crash", failure.cause)))
 
     async def shape(self, state: State) -> Shape:
@@ -87,7 +87,7 @@ class Worker(Supervisor):
         """Writes out the terms of the state's shape that were formatted into the texts."""
         spellings: list[Spelling] = []
         if numbers := placeholders(texts):
-            with contextlib.suppress(Declined):
+            with contextlib.suppress(RequestFailed):
                 _, spellings = await self._call("spell", list[Spelling], state, terms=numbers)
         found = {n: spelling for n, spelling in zip(numbers, spellings, strict=False) if spelling}
         return [filled(text, found) for text in texts]
@@ -159,7 +159,7 @@ class Worker(Supervisor):
                     for candidate in waiting:
                         yield await self._run_suspect(state, candidate, limits)
                     return
-            except Declined as failure:
+            except RequestFailed as failure:
                 for candidate in waiting:
                     yield Result(candidate, fault=Fault("crash", failure.cause))
                 return
@@ -170,7 +170,7 @@ class Worker(Supervisor):
 
     async def _run_suspect(self, state: State, candidate: str, limits: Limits) -> Result:
         """Runs a candidate that was under way in a crash alone, unless it has caused one before."""
-        with contextlib.suppress(WorkerDied, Declined):
+        with contextlib.suppress(WorkerDied, RequestFailed):
             await self._locate(state)
         async with self._quarantine:
             if candidate in self._culprits:
@@ -185,7 +185,7 @@ class Worker(Supervisor):
                     if death.stuck != ():
                         fault = Fault("crash", f"the worker died: {death}")
                         return self._fatal(candidate, fault, start)
-                except Declined as failure:
+                except RequestFailed as failure:
                     return Result(candidate, fault=Fault("crash", failure.cause))
 
     def _fatal(self, candidate: str, fault: Fault, start: float) -> Result:
@@ -197,8 +197,8 @@ class Worker(Supervisor):
     async def _batch(
         self, state: State, candidates: Sequence[str], limits: Limits
     ) -> AsyncGenerator[Result]:
-        lease = await self._locate(state)
-        process = lease.process
+        ref = await self._locate(state)
+        process = ref.process
         arrivals: asyncio.Queue[Result | Exception] = asyncio.Queue()
         unanswered = len(candidates)
 
@@ -208,7 +208,7 @@ class Worker(Supervisor):
             if isinstance(reply, WorkerDied) or reply.error is not None:
                 unanswered = 0
                 arrivals.put_nowait(
-                    reply if isinstance(reply, WorkerDied) else Declined(reply.error or "")
+                    reply if isinstance(reply, WorkerDied) else RequestFailed(reply.error or "")
                 )
             else:
                 unanswered -= 1
@@ -221,7 +221,7 @@ class Worker(Supervisor):
         request = process.request(
             "run",
             listen,
-            state=lease.number,
+            state=ref.number,
             candidates=candidates,
             heartbeats=limits.heartbeats,
             millis=_millis(limits.seconds),

@@ -11,7 +11,7 @@ from functools import partial
 from proofgrove.engine import events
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.results import printed
-from proofgrove.engine.lean.supervisor import Declined
+from proofgrove.engine.lean.supervisor import RequestFailed
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.model.answers import after_thoughts
 from proofgrove.engine.model.backend import Message, Query, Reply
@@ -124,7 +124,7 @@ class ModelProposer:
         ]
 
     async def _resembling(self, node: Node, name: str) -> list[str]:
-        with contextlib.suppress(Declined):
+        with contextlib.suppress(RequestFailed):
             return await self._worker.resembling(node.state, name, _RESEMBLING)
         return []
 

@@ -14,7 +14,7 @@ from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.protocol import FillReport
 from proofgrove.engine.lean.results import Fault, Result
-from proofgrove.engine.lean.supervisor import Declined
+from proofgrove.engine.lean.supervisor import RequestFailed
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.source.layout import hang, layouts, term_layouts
 from proofgrove.engine.source.names import WORD
@@ -147,7 +147,7 @@ async def is_outright_proof(worker: Worker, result: Result) -> bool:
         return False
     try:
         audit = await worker.audit(result.steps[-1].state)
-    except Declined:
+    except RequestFailed:
         return False
     return audit.fault is None and not audit.depends
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from proofgrove.engine.lean.results import Limits, State
 from proofgrove.engine.lean.suggestions import spell_out
-from proofgrove.engine.lean.supervisor import Declined
+from proofgrove.engine.lean.supervisor import RequestFailed
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.proof.shortening import shorter_versions
 from proofgrove.engine.source.layout import WIDTH, hang
@@ -68,7 +68,7 @@ class Tidier:
 
     async def run(self, seconds: float, *, prefers_rfl: bool = False) -> None:
         """As a whole proof, the term `rfl` also makes a theorem one that `dsimp` can use."""
-        with contextlib.suppress(TimeoutError, Declined):
+        with contextlib.suppress(TimeoutError, RequestFailed):
             async with asyncio.timeout(seconds):
                 self._script = await self._worker.script_of(self._state, self.text)
                 await self._adopt_first([self._script])

@@ -113,7 +113,7 @@ class Document:
         mentions = sorry_words([source]).finditer(source.text)
         last = max((mention.start() for mention in mentions), default=0)
         places = await self._watched(self.worker.unseen_sorries(source.text, source.place(last)))
-        words = (source.line(place.line)[place.column :].split() or [""] for place in places)
+        words = (re.split(r"[\s,;)\]⟩]", source.line(p.line)[p.column :]) for p in places)
         return [
             (place.line, f"`{word}` leaves a sorry. Write `sorry` in its place to have it filled")
             for place, [word, *_] in zip(places, words, strict=True)

@@ -36,7 +36,7 @@ async def tidied(expander: Expander, worker: Worker, hole: Hole, fill: Fill, clo
 async def best_skeleton(expander: Expander, worker: Worker, hole: Hole) -> Fill | None:
     if script := skeleton_of(expander.collector.subgoals, expander.root.goals):
         text = wrap(render(script), hole.spot.margin)
-        async with move_on_after(GRACE_SECONDS):
+        async with move_on_after(2 * GRACE_SECONDS):
             verdict = await gate.judge(worker, hole, text, 60, skeleton=True)
             return verdict if isinstance(verdict, Fill) else None
     return None

@@ -46,7 +46,7 @@ def dependenciesOf (ctx : HoleContext) (term : Expr) (settle := true) : MetaM De
   return deps
 
 def Dependencies.dependsOn (deps : Dependencies) (ctx : HoleContext) : Array String :=
-  deps.depends.map ctx.nameOf ++ deps.givenLines.eraseDups.map (s!"the sorry on line {·}")
+  deps.depends.map ctx.nameOf ++ deps.givenLines.eraseDups.map (s!"sorry on line {·}")
 
 def Dependencies.fault? (deps : Dependencies) : Option Fault :=
   if !deps.sorries.isEmpty then

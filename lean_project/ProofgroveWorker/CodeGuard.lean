@@ -1,4 +1,5 @@
 import ProofgroveWorker.Compat
+import ProofgroveWorker.Libraries
 import ProofgroveWorker.Registry
 import ProofgroveWorker.Wire
 
@@ -15,8 +16,8 @@ private initialize guards : Registry (IO.Ref (Option Fault)) ← Registry.new
 private def guardOption := `proofgrove.guard
 
 /--
-Tactics compile their configuration to read it. That is a structure made of constructors, instances
-and what its own defaults are made of.
+Tactics compile their configuration to read it. That is a structure made of constructors, instances,
+a library's ready-made structures, and what its own defaults are made of.
 -/
 private def isConfiguration (env : Environment) (info : ConstantInfo) : Bool := Id.run do
   let some type := info.type.constName?.filter (isStructure env) | return false
@@ -26,7 +27,8 @@ private def isConfiguration (env : Environment) (info : ConstantInfo) : Bool := 
   return info.value?.any fun value => value.getUsedConstants.all fun name =>
     env.isProjectionFn name || Compat.isInstance env name
       || defaults.contains name || (env.find? name).any fun used =>
-        used matches .inductInfo _ | .ctorInfo _
+        (used matches .inductInfo _ | .ctorInfo _)
+          || (used.type.constName?.any (isStructure env) && !isUserDeclared env name)
 
 private def checkCompilation (names : Array Name) : CoreM Unit := do
   let id : Nat := (← getOptions).get guardOption 0

@@ -56,7 +56,7 @@ private def auditHypotheses (ctx : HoleContext) (document : Document) (command :
     let some hypothesis := used.find? (start == token.start && ·.index == index) | return audit
     let failed ← (origin.cited.toList.toArray.filter ctx.preceding.env.contains).filterM
       (ctx.preceding.restsOn .failed ·)
-    let own := if origin.hasFailed then #[s!"the failed step behind {ctx.nameOf hypothesis.userName}"] else #[]
+    let own := if origin.hasFailed then #[s!"{ctx.nameOf hypothesis.userName} (from a failed step)"] else #[]
     return audit ++ { depends := own ++ failed.map ctx.nameOf, failed := failed.map ctx.nameOf }
 
 /-- One check of a fill, with the edited command parsed. -/

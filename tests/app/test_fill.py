@@ -6,9 +6,9 @@ import signal
 import pytest
 
 from proofgrove.app.cli import main
+from proofgrove.app.fill_workspace import FillWorkspace
 from proofgrove.engine.runtime.folders import state_folder
 from proofgrove.engine.session.filling import budget
-from proofgrove.engine.session.filling.workspace import FillWorkspace
 from proofgrove.engine.session.job import Job
 from proofgrove.engine.settings import Settings
 from tests.support import (

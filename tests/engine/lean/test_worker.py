@@ -40,7 +40,7 @@ async def test_an_answer_has_the_valid_steps_then_the_first_error(posed):
 
 async def test_a_shared_prefix_runs_once(posed):
     results = await run_all(*posed, ["intro h\nsimp", "intro h\nconstructor"])
-    assert len({result.steps[0].state.lease.number for result in results.values()}) == 1
+    assert len({result.steps[0].state.ref.number for result in results.values()}) == 1
 
 
 async def test_a_quick_answer_overtakes_a_slow_one_which_can_be_cancelled(posed):

@@ -191,7 +191,7 @@ async def test_a_goal_with_an_error_in_it_is_named(attempt):
 
 async def test_a_sorry_in_the_goal_makes_a_proof_that_uses_it_conditional(attempt):
     [outcome] = await attempt("theorem t : (⟨0, sorry⟩ : Fin 0).val = 0 := sorry", "rfl")
-    assert outcome.depends_on == ("the sorry on line 1",)
+    assert outcome.depends_on == ("sorry on line 1",)
 
 
 async def test_a_goal_that_lean_went_back_on_is_not_refuted(search):
