@@ -29,7 +29,7 @@ class Candidate:
 
     def scaled(self, factor: float) -> "Candidate":
         """Tried sooner or later. Only a factor below 1 carries over to the goals that it leaves."""
-        return replace(self, chance=self.chance * factor, weight=self.move.chance * min(factor, 1))
+        return replace(self, chance=self.chance * factor, weight=self.move.weight * min(factor, 1))
 
     @property
     def move(self) -> Move:

@@ -25,40 +25,40 @@ def _headway(node: Node, parent: Node) -> float:
 
 
 class BestFirst(Search):
-    """A node's rank is its weight times the yield of the best move left there."""
+    """A node's rank is its prior times the yield of the best move left there."""
 
     def __init__(self, expander: Expander, proposer: Proposer) -> None:
         self._expander = expander
         self._proposer = proposer
-        self._weights: list[float] = []
+        self._priors: list[float] = []
         self._queue: list[tuple[float, int]] = []
         self._queued: dict[int, float] = {}
         self._reopenings = 0
 
-    def weight(self, node: Node) -> float:
+    def prior(self, node: Node) -> float:
         """How likely the node is to lie on a proof."""
         nodes = self._expander.forest.nodes
-        while len(self._weights) < len(nodes):
-            newcomer = nodes[len(self._weights)]
-            self._weights.append(self._weigh(newcomer))
+        while len(self._priors) < len(nodes):
+            newcomer = nodes[len(self._priors)]
+            self._priors.append(self._prior_of(newcomer))
             self._enqueue(newcomer)
-        return self._weights[node.number]
+        return self._priors[node.number]
 
-    def _weigh(self, node: Node) -> float:
+    def _prior_of(self, node: Node) -> float:
         parent = node.parent
         if parent is None:
             return 1.0
         settled = [above for above in (*parent.serves, parent) if above not in node.serves]
         if settled and not (node.nested or (parent.nested and node.in_draft)):
             # A goal has been closed, so the doubts about the steps inside its proof are gone.
-            return min(1.0, 1.3 * max(self._weights[above.number] for above in settled))
-        weight = self._weights[parent.number] * min(node.chance * _headway(node, parent), 1.0)
-        return min(1.0, 2 * weight) if node in self._expander.builder.gaps else weight
+            return min(1.0, 1.3 * max(self._priors[above.number] for above in settled))
+        prior = self._priors[parent.number] * min(node.weight * _headway(node, parent), 1.0)
+        return min(1.0, 2 * prior) if node in self._expander.builder.gaps else prior
 
     def _rank(self, node: Node) -> float:
         if not self._expander.frontier.is_open(node):
             return 0.0
-        return self._weights[node.number] * self._proposer.promise(node)
+        return self._priors[node.number] * self._proposer.promise(node)
 
     def _enqueue(self, node: Node) -> None:
         rank = self._rank(node)
@@ -68,7 +68,7 @@ class BestFirst(Search):
 
     def select(self) -> Selection | None:
         expander = self._expander
-        self.weight(expander.root)
+        self.prior(expander.root)
         if expander.frontier.reopenings != self._reopenings:
             self._reopenings = expander.frontier.reopenings
             for node in expander.forest.nodes:
@@ -81,7 +81,7 @@ class BestFirst(Search):
             node = expander.forest.nodes[number]
             if self._rank(node) >= -stale:
                 return Selection(
-                    node, {"weight": self.weight(node), "yield": self._proposer.promise(node)}
+                    node, {"weight": self.prior(node), "yield": self._proposer.promise(node)}
                 )
             self._enqueue(node)
         return None

@@ -40,7 +40,7 @@ class TreeBuilder:
     def insert(self, start: Node, code: Code, move: Move, result: Result) -> dict[Step, Node]:
         """Adds a result's valid steps, as a path from `start`."""
         path: dict[Step, Node] = {}
-        parent, block, chance = start, None, move.chance
+        parent, block, weight = start, None, move.weight
         cited = [step.stop for step in result.steps if not self._given.issuperset(step.depends)]
         for segment in segments_of(result):
             step, whole = segment.step, code.around(segment.code)
@@ -52,7 +52,7 @@ class TreeBuilder:
                 nested=start.nested or step.block_stop is not None,
                 same_block=step.block_stop == block,
                 conditional=start.conditional or any(stop <= step.stop for stop in cited),
-                chance=chance,
+                weight=weight,
             )
             if segment.is_gap and self._repairs:
                 self.gaps.setdefault(node, []).append(whole)
@@ -61,7 +61,7 @@ class TreeBuilder:
             link = node.number, parent.number, segment.label
             if is_new:
                 self._emit(events.NodeAdded(*link, printed(node.goals), move.source, move.retry_of))
-                chance = 1.0
+                weight = 1.0
             elif parent not in (node, node.parent):
                 self._emit(events.NodeMerged(*link))
             path[step] = parent = node

@@ -12,8 +12,8 @@ class Move:
     text: str
     source: str
     """The rule or the model that proposes it."""
-    chance: float = 0.5
-    """How likely it is to be part of a proof."""
+    weight: float = 0.5
+    """How likely the goals that it leaves are to lead to a proof."""
     seconds: float = 10.0
     """Its time limit."""
     continues: Code | None = None

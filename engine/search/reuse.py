@@ -49,7 +49,7 @@ class ProofReuse:
         text = f"· {hang(render(proof.script), 2)}"
         if (node, text) not in self._replayed:
             self._replayed.add((node, text))
-            [attempt] = await self._attempt(node, [Move(text, "known subgoal", chance=1.0)])
+            [attempt] = await self._attempt(node, [Move(text, "known subgoal", weight=1.0)])
             if attempt.fault:
                 self._subgoals.retract({proof.reduction})
 

@@ -121,4 +121,4 @@ def estimate(node: Node, signals: Signals) -> float:
     *_, root = node.lineage()
     left = sum(len(target_of(goal.text)) for goal in node.goals)
     whole = sum(len(target_of(goal.text)) for goal in root.goals)
-    return 0.4 + 0.5 * whole / (whole + left) * math.pow(node.chance, 0.25)
+    return 0.4 + 0.5 * whole / (whole + left) * math.pow(node.weight, 0.25)

@@ -47,7 +47,8 @@ class Node:
     """The way here cites an unproved lemma."""
     in_draft: bool = False
     """A model's proof has passed through here."""
-    chance: float = 1.0
+    weight: float = 1.0
+    """That of the move which led here."""
     tree: int = 0
     depth: int = 0
     serves: tuple["Node", ...] = ()
@@ -112,7 +113,7 @@ class Forest:
         nested: bool,
         same_block: bool,
         conditional: bool,
-        chance: float,
+        weight: float,
     ) -> tuple[Node, bool]:
         """The node for a state that a step from `parent` reached, and whether it is new."""
         goals = state.goals
@@ -136,7 +137,7 @@ class Forest:
             [code],
             nested=nested,
             conditional=conditional,
-            chance=chance,
+            weight=weight,
             tree=parent.tree,
             depth=parent.depth + 1,
             serves=serves,

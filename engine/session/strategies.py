@@ -29,7 +29,7 @@ from proofgrove.engine.settings import Settings
 
 _VERITAS_ITERATIONS = 50
 _WORTH_A_GENERATION = 0.5
-"""The weight from which the model is asked about a node that only the built-in prover reached."""
+"""The prior from which the model is asked about a node that only the built-in prover reached."""
 
 
 class Strategy:
@@ -101,7 +101,7 @@ class Strategy:
         """RMaxTS tries every new node first, and the built-in prover makes hundreds a second."""
         if self._best_first is None or node.in_draft:
             return True
-        return self._best_first.weight(node) >= _WORTH_A_GENERATION
+        return self._best_first.prior(node) >= _WORTH_A_GENERATION
 
     async def _client(self, choice: Choice | None) -> ModelClient | None:
         if choice and choice not in self.clients:

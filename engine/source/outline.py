@@ -1,6 +1,6 @@
 """Reads the declarations of Lean source by their layout, for prompts and for proofs to imitate.
 
-Whatever is made of them is checked by Lean, so a misreading costs an idea and no more.
+Whatever is made of them is checked by Lean, so a misreading costs a candidate and no more.
 """
 
 import functools

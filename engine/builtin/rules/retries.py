@@ -38,7 +38,7 @@ def retries(failed: Candidate, attempt: Attempt) -> Iterator[Candidate]:
     assert attempt.fault
     if attempt.fault.kind == "timeout":
         slower = replace(failed, chance=failed.chance / 2, cost=attempt.move.seconds / 2)
-        yield replace(slower, weight=attempt.move.chance, retry_of=attempt.number)
+        yield replace(slower, weight=attempt.move.weight, retry_of=attempt.number)
     elif failed.is_draft or "[" in failed.text:
         for text in _without_culprit(failed, attempt.text, attempt.fault):
             yield replace(failed, text=text, chance=failed.chance * 0.6, retry_of=attempt.number)
