@@ -4,8 +4,9 @@ import pytest
 
 from proofgrove.engine import events
 from proofgrove.engine.builtin.rules.analogy import Analogy
+from proofgrove.engine.runtime.tasks import race
 from proofgrove.engine.source.outline import outline
-from tests.support import EASY, HARD, PARTLY, of_kind, proofgrove
+from tests.support import EASY, HARD, PARTLY, PATIENCE, eventually, of_kind, proofgrove
 
 SECRET = "def check (n : Nat) : Bool := n * n % 100003 == 32599\n"
 
@@ -47,7 +48,7 @@ async def test_a_definition_without_lemmas_is_unfolded_first(search, above, is_f
     _, heard = await search(
         text + "example (a : Nat) : Low a (a ^ 7) := sorry", parallel=1, timeout=5
     )
-    steps = [check.candidate for check in of_kind(heard, events.Checked) if check.node == 0]
+    steps = [c for e in of_kind(heard, events.Proposed) if e.node == 0 for c in e.candidates]
     splits = [step for step in steps if step.startswith(("unfold", "induction"))]
     assert splits[0].startswith("unfold" if is_forced else "induction")
 
@@ -62,9 +63,17 @@ theorem check_right (q : Prop) : q ∨ (∃ n, check n = true) := sorry""",
     assert outcome.status == "proved"
 
 
-async def test_proofs_in_imported_sources_are_studied(search):
-    _, heard = await search(HARD, timeout=6)
-    assert "precedent" in {event.source for event in of_kind(heard, events.Checked)}
+async def test_proofs_in_imported_sources_are_studied(open_text):
+    document, heard = await open_text(HARD, timeout=PATIENCE), []
+    [hole] = await document.holes()
+
+    def sources():
+        return {event.source for event in of_kind(heard, events.Checked)}
+
+    await race(
+        document.search(hole, heard.append).run(), eventually(lambda: "precedent" in sources())
+    )
+    assert "precedent" in sources()
 
 
 @pytest.mark.parametrize("hint", ["exact ⟨98765, by decide⟩", "maybe use obscure here"])
