@@ -27,6 +27,12 @@ structure Scheduler where
 /-- How long stopped work may go on before the engine is told to restart the worker. -/
 private def graceMs := 1500
 
+/--
+Work that is cancelled within its limit gets this much more. The first `exact?` indexes the imports
+for some seconds without a pause, and a restart would make the next one begin again.
+-/
+private def cancelledMs := 4500
+
 private def Scheduler.work (scheduler : Scheduler) : BaseIO Unit := do
   repeat
     let job ← scheduler.queue.atomicallyOnce scheduler.filled (return !(← get).isEmpty) do
@@ -41,7 +47,7 @@ private def Scheduler.enforceLimits (scheduler : Scheduler) : BaseIO Unit := do
       if let some stoppedAt ← job.stoppedAt.get then
         -- Lean's runtime can lose a write to a reference that another thread is reading.
         job.token.set
-        if now > stoppedAt + graceMs then
+        if now > max stoppedAt (min job.deadline (stoppedAt + cancelledMs)) + graceMs then
           job.stoppedAt.set now
           job.reply.write "stuck" (toJson job.indices)
       else if now ≥ job.deadline || !(← scheduler.live.get).contains job.reply.id then

@@ -16,6 +16,7 @@ FILE = """
     elab "chatter" : tactic => IO.println "{\\"id\\": 0}" *> IO.eprintln "noise"
     open Lean Elab Tactic in
     elab "spin" : tactic => do repeat Core.checkInterrupted
+    elab "doze" : tactic => (IO.sleep 2500 : IO Unit)
     theorem t (a b : Nat) : a ≤ b → a < b + 1 ∧ True := by sorry
 """
 
@@ -48,6 +49,14 @@ async def test_a_quick_answer_overtakes_a_slow_one_which_can_be_cancelled(posed)
     for _ in range(100):
         async with contextlib.aclosing(worker.run(state, ["spin", "intro h"], LIMITS)) as results:
             assert (await anext(results)).candidate == "intro h"
+    assert worker.starts == 1
+
+
+async def test_a_cancelled_tactic_may_take_a_few_seconds_to_stop(posed):
+    worker, state = posed
+    async with contextlib.aclosing(worker.run(state, ["doze", "intro h"], LIMITS)) as results:
+        assert (await anext(results)).candidate == "intro h"
+    assert (await worker.run_one(state, "doze", LIMITS)).fault is None
     assert worker.starts == 1
 
 
