@@ -7,16 +7,23 @@ PACKAGE_dev := .[dev,train,cluster,leandojo]
 SOURCES := $(shell find app engine lsp training lean_project -type f \
 	-not -path '*/.lake/*' -not -path '*/__pycache__/*' -not -path '*/node_modules/*')
 
-.PHONY: demo test lint vsix
+.PHONY: demo test test-slow lean lint vsix
 
 demo: .venv/installed-demo
 	$(DOCTOR)
 	mkdir -p build/demo && cp lean_project/Examples/*.lean build/demo/
 	$(BIN)/proofgrove build/demo
 
-test: lint
+# Many tests wait for a timeout or use one core, so three run at once on two cores.
+test: .venv/installed-dev
+	$(MAKE) --jobs 2 lint lean
+	$(BIN)/pytest --numprocesses 3 --dist worksteal -m 'not slow'
+
+test-slow: lean
+	$(BIN)/pytest -m slow
+
+lean: .venv/installed-dev
 	$(DOCTOR)
-	$(BIN)/pytest --numprocesses 2
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -74,6 +74,7 @@ def test_try_reports_what_is_left_and_spells_searches_out(lean_file):
     assert path.read_text().endswith("  refine ⟨?_, trivial⟩\n  exact Nat.add_comm a b\n")
 
 
+@pytest.mark.slow
 def test_the_examples_are_proved_or_refuted(tmp_path):
     ran = proofgrove("fill", ROOT / "lean_project" / "Examples", "--json", "--timeout", 90)
     unproved = {r["declaration"]: r["reason"] for r in ran.records if r["status"] != "proved"}

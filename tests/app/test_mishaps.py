@@ -79,6 +79,7 @@ def test_a_kill_at_any_moment_damages_nothing(lean_file, tmp_path, toolchain, se
     assert is_whole(path, toolchain, EDIT)
 
 
+@pytest.mark.slow
 def test_two_fills_share_a_file_and_an_empty_cache(lean_file, tmp_path, toolchain, monkeypatch):
     path = lean_file(THREE)
     monkeypatch.setenv("PATH", toolchain.environment()["PATH"])

@@ -12,6 +12,7 @@ from proofgrove.engine.proof import gate
 from proofgrove.engine.proof.user_tactic import try_tactic
 from proofgrove.engine.recording import trace
 from proofgrove.engine.runtime.clock import Clock
+from proofgrove.engine.runtime.folders import state_folder
 from proofgrove.engine.session.writer import write_fills
 from proofgrove.engine.settings import Settings
 from tests.support import EASY
@@ -86,8 +87,9 @@ async def test_nothing_is_written_if_plain_lean_does_not_finish(open_text, monke
 
 @pytest.mark.parametrize(("count", "megabytes", "kept"), [(1005, 0, 999), (5, 60, 3)])
 async def test_the_oldest_traces_make_room_for_a_new_one(search, count, megabytes, kept):
-    trace.trace_folder().mkdir(parents=True)
-    old = [trace.trace_folder() / f"20000101-{number:06}.jsonl" for number in range(count)]
+    folder = state_folder() / "traces"
+    folder.mkdir(parents=True)
+    old = [folder / f"20000101-{number:06}.jsonl" for number in range(count)]
     for path in old:
         with path.open("wb") as file:
             file.truncate(megabytes << 20)

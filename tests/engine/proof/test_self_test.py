@@ -30,6 +30,7 @@ async def test_a_lean_that_fails_the_self_test_gives_no_verdict(
     assert await (await open_text(EASY)).holes()
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(600)
 async def test_the_variants_for_older_releases_work(toolchain, open_text, tmp_path, monkeypatch):
     folder = shutil.copytree(LEAN_PROJECT, tmp_path / "old", ignore=shutil.ignore_patterns(".lake"))
