@@ -14,10 +14,9 @@ demo: .venv/installed-demo
 	mkdir -p build/demo && cp lean_project/Examples/*.lean build/demo/
 	$(BIN)/proofgrove build/demo
 
-# Many tests wait for a timeout or use one core, so three run at once on two cores.
 test: .venv/installed-dev
 	$(MAKE) --jobs 2 lint lean
-	$(BIN)/pytest --numprocesses 3 --dist worksteal -m 'not slow'
+	$(BIN)/pytest --numprocesses 2 -m 'not slow'
 
 test-slow: lean
 	$(BIN)/pytest -m slow
