@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.goal import GoalView
+from proofgrove.engine.builtin.rules import witnesses
 from proofgrove.engine.lean.shape import Binder, Constructor, Hypothesis
 from proofgrove.engine.lean.terms import Term
 
@@ -40,11 +41,7 @@ def _from_target(goal: GoalView) -> Iterator[Candidate]:
     elif shape.core == "Or":
         yield from (_step(side, "split", 0.25) for side in ("left", "right"))
     elif shape.core == "Exists":
-        for term, chance in _witnesses(goal):
-            weight = min(3 * chance, 0.5) * plainly
-            yield Candidate(f"refine ⟨{term}, ?_⟩", "witness", chance, _STEP, weight)
-        yield from (_step(f"exact ⟨_, {proof}⟩", "witness", 0.1) for proof in ("rfl", "‹_›"))
-        yield _step("apply Exists.intro", "witness", 0.1)
+        yield from witnesses.candidates(goal)
     elif goal.target.head == "Eq":
         yield from (_step(tactic, "ext", 0.5) for tactic in (f"funext {point}", "ext"))
         yield _step("ext1", "ext", 0.15)
@@ -62,16 +59,6 @@ def _from_target(goal: GoalView) -> Iterator[Candidate]:
         yield Candidate(text, "split", 0.3, 0.03)
     if not shape.binders and goal.target.head != "False":
         yield _step(f"by_contra {hypothesis}", "contradiction", 0.05)
-
-
-def _witnesses(goal: GoalView) -> Iterator[tuple[str, float]]:
-    names = [v.name for v in goal.variables if v.head == goal.shape.carrier][-4:]
-    yield from ((name, 0.2) for name in names)
-    if goal.shape.carrier in ("Nat", "Int", "Rat", "Real"):
-        yield from ((str(number), 0.08) for number in range(3))
-        yield from ((f"{name} {sign} 1", 0.06) for name in names for sign in "+-")
-        for first, second in itertools.combinations(names, 2):
-            yield from ((f"{first} {operator} {second}", 0.08) for operator in "+*-")
 
 
 def _conjuncts(fact: Term) -> int:
