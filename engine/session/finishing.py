@@ -4,6 +4,7 @@ from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.proof import gate
 from proofgrove.engine.proof.amending import judge_amended
+from proofgrove.engine.proof.closers import plainest
 from proofgrove.engine.proof.gate import Fill
 from proofgrove.engine.proof.tidy import Tidier, wrap
 from proofgrove.engine.runtime.clock import Clock
@@ -18,8 +19,17 @@ GRACE_SECONDS = 0.8
 _TIDY_SECONDS = 4.0
 
 
-async def tidied(expander: Expander, worker: Worker, hole: Hole, fill: Fill, clock: Clock) -> Fill:
-    """The fill stays as it is unless the gate accepts a tidier one that rests on no more."""
+async def tidied(
+    expander: Expander, worker: Worker, hole: Hole, fill: Fill, clock: Clock, may_replace: bool
+) -> Fill:
+    """The fill stays as it is unless the gate accepts a tidier one that rests on no more.
+
+    Unless `may_replace`, the user has had a say in how the goal is proved, and that way is kept.
+    """
+    if may_replace:
+        async with move_on_after(clock.remaining):
+            if plain := await plainest(worker, hole, expander.root.state, fill, clock.limit):
+                return plain
     tidier = Tidier(worker, expander.root.state, fill.script, frozenset(fill.depends_on))
     seconds = min(clock.remaining + 1, _TIDY_SECONDS)
     with surviving("Tidying", expander.emit):

@@ -57,6 +57,7 @@ class Job:
         self._refutation: Refutation | None = None
         self._reconfigured = Notifier()
         self._began = 0.0
+        self._has_user_step = False
         source, first = hole.source, hole.report.command_start.line
         lines = map(source.line, range(first, hole.report.command_stop.line + 1))
         where = str(worker.setup.path), hole.number, hole.start.line, hole.start.column
@@ -112,6 +113,7 @@ class Job:
 
     async def try_at(self, node: int, tactic: str) -> Attempt:
         """The user's own step. The search goes on from wherever it leads."""
+        self._has_user_step = True
         move = Move(clean(tactic), "you", 1.0, self.settings.check_seconds, is_draft=True)
         [attempt] = await self.expander.attempt(self.expander.forest.nodes[node], [move])
         return attempt
@@ -128,7 +130,10 @@ class Job:
             async with move_on_after(clock.remaining + GRACE_SECONDS):
                 await collector.catch_up()
         if collector.best and not self._refutation:
-            collector.best = await tidied(expander, self._worker, self.hole, collector.best, clock)
+            may_replace = self.settings.builtin and not (self.settings.hint or self._has_user_step)
+            collector.best = await tidied(
+                expander, self._worker, self.hole, collector.best, clock, may_replace
+            )
             if remembers:
                 remember(self.hole, collector.best.script)
 

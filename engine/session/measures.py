@@ -13,7 +13,8 @@ from proofgrove.engine.lean.results import Limits, State
 from proofgrove.engine.lean.worker import Worker
 
 _ROUNDS = 24
-_LIMITS = Limits(seconds=1)
+_LIMITS = Limits(seconds=10, heartbeats=10_000)
+"""Heartbeats decide what is hard, so that the measure does not change with the machine's load."""
 _AUTOMATION = "solve | omega | decreasing_tactic | (simp_all <;> omega) | grind"
 
 
