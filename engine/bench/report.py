@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from proofgrove.engine.bench.runner import UNSTATED, Record
+from proofgrove.engine.bench.runner import CONDITIONAL, REFUTED, UNSTATED, Record
 
 EARLY_SECONDS = 5
 
@@ -27,6 +27,9 @@ class Summary:
     stated: int
     unstated: int
     proved: int
+    conditional: int
+    """Filled by a proof that rests on another sorry. These do not count as proved."""
+    refuted: int
     interval: tuple[float, float]
     proved_early: int
     unique: int
@@ -51,6 +54,8 @@ def summarise(records: Sequence[Record]) -> list[Summary]:
                 stated=len(stated),
                 unstated=len(own) - len(stated),
                 proved=len(proved),
+                conditional=sum(record.failure == CONDITIONAL for record in own),
+                refuted=sum(record.failure == REFUTED for record in own),
                 interval=wilson_interval(len(proved), len(stated)),
                 proved_early=sum(record.seconds <= EARLY_SECONDS for record in proved),
                 unique=sum(solvers[record.problem] == 1 for record in proved),

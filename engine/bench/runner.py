@@ -9,18 +9,19 @@ from dataclasses import dataclass
 import msgspec
 
 from proofgrove.engine import events
+from proofgrove.engine.bench.confirmation import rejected
 from proofgrove.engine.cluster.context import NodeContext, pose
 from proofgrove.engine.lean.hole import Hole
-from proofgrove.engine.lean.plain import plain_errors
-from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.results import Limits
 from proofgrove.engine.lean.suggestions import spell_out
+from proofgrove.engine.lean.watchdog import SlowCommand
 from proofgrove.engine.model.pool import timeout_of
 from proofgrove.engine.problems.sets import Problem, Unit
 from proofgrove.engine.proof import gate
 from proofgrove.engine.session.document import Document
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.layout import hang
+from proofgrove.engine.source.text import Edit
 
 METHODS = ("stock", "sample", "veritas", "rmaxts", "auto")
 STOCK = (
@@ -28,20 +29,24 @@ STOCK = (
     *("grind", "aesop", "nlinarith", "exact?", "try?"),
 )
 UNSTATED = "does not elaborate"
+CONDITIONAL = "conditional"
+REFUTED = "refuted"
 _STOCK_SECONDS = 10
-_CONFIRM_SECONDS = 600
 
 
 class Record(msgspec.Struct, omit_defaults=True):
     problem: str
     method: str
     failure: str = ""
-    """Empty if it was proved."""
+    """Empty if it was proved outright."""
     proof: str = ""
     seconds: float = 0.0
     checks: int = 0
     errors: dict[str, int] = {}
     """How many candidates met each class of error."""
+    depends_on: tuple[str, ...] = ()
+    """What a conditional proof rests on."""
+    counterexample: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,25 +64,43 @@ class BenchTask:
     async def run(self, node: NodeContext) -> list[Record]:
         unit, host = self.unit, node.workspace.host
         records: dict[str, dict[Problem, Record]] = {method: {} for method in self.methods}
+        edits: dict[str, dict[Problem, Edit]] = {method: {} for method in self.methods}
         async with node.opened(unit) as document:
             for problem in unit.problems:
-                hole = await pose(document, unit, problem)
+                try:
+                    hole = await pose(document, unit, problem)
+                except SlowCommand as slow:
+                    host.notice(f"Left out {problem.name}: {slow.cause}")
+                    hole = None
                 for method in self.methods:
                     host.status(f"{method}: {problem.name}")
                     record = records[method][problem] = Record(problem.name, method, UNSTATED)
-                    if hole and method == "stock":
-                        await _try_stock(document, hole, record)
-                    elif hole:
-                        settings = self.settings.but(search=method, remember=False, trace=False)
-                        await _search(document, hole, settings, record)
+                    if hole and (edit := await self._attempt(document, problem, hole, record)):
+                        record.proof, edits[method][problem] = edit.text, edit
         host.status(f"Confirming with plain Lean: {document.path.name}")
-        for by_problem in records.values():
-            proved = {problem: r for problem, r in by_problem.items() if not r.failure}
-            await _confirm(document.worker.setup, unit, proved)
+        for method in self.methods:
+            for problem in await rejected(document.worker.setup, unit, edits[method]):
+                records[method][problem].failure = "rejected by plain lean"
         return [record for by_problem in records.values() for record in by_problem.values()]
 
+    async def _attempt(
+        self, document: Document, problem: Problem, hole: Hole, record: Record
+    ) -> Edit | None:
+        """Completes the record, and gives the edit that writes the proof if there is one."""
+        if record.method == "stock":
+            return await _try_stock(document, problem, hole, record)
+        settings = self.settings.but(search=record.method, remember=False, trace=False)
+        return await _search(document, hole, settings, record)
 
-async def _search(document: Document, hole: Hole, settings: Settings, record: Record) -> None:
+
+def _note(fill: gate.Fill, record: Record) -> Edit:
+    record.failure, record.depends_on = CONDITIONAL if fill.depends_on else "", fill.depends_on
+    return fill.edit
+
+
+async def _search(
+    document: Document, hole: Hole, settings: Settings, record: Record
+) -> Edit | None:
     errors: Counter[str] = Counter()
 
     def count(event: events.AnyEvent) -> None:
@@ -88,46 +111,38 @@ async def _search(document: Document, hole: Hole, settings: Settings, record: Re
 
     outcome = await document.search(hole, count, settings).run()
     record.checks, record.errors = outcome.checks, dict(errors)
-    if outcome.fill and outcome.status == "proved":
-        record.failure, record.proof = "", outcome.fill.edit.text
+    if outcome.fill:
+        return _note(outcome.fill, record)
+    record.seconds = outcome.seconds
+    if outcome.status == "refuted":
+        record.failure, record.counterexample = REFUTED, outcome.reason
     else:
-        is_late = outcome.status == "open" and outcome.seconds >= timeout_of(settings)
-        record.failure = "out of time" if is_late else outcome.status.replace("open", "gave up")
-        record.seconds = outcome.seconds
+        record.failure = "out of time" if outcome.seconds >= timeout_of(settings) else "gave up"
+    return None
 
 
-async def _confirm(setup: FileSetup, unit: Unit, proved: dict[Problem, Record]) -> None:
-    """All proofs in one run of `lean`. Only if it objects is each checked by itself."""
-    fills = {problem: record.proof for problem, record in proved.items()}
-    if not fills or not await _objects(setup, unit, fills):
-        return
-    for problem, record in proved.items():
-        if len(fills) == 1 or await _objects(setup, unit, {problem: record.proof}):
-            record.failure = "rejected by plain lean"
-
-
-async def _objects(setup: FileSetup, unit: Unit, fills: dict[Problem, str]) -> bool:
-    """Whether the proofs bring more errors than sorries in their places do."""
-    errors = await plain_errors(setup, unit.solved(fills).text, _CONFIRM_SECONDS)
-    if not errors or errors[-1].kind == "crash":
-        return bool(errors)
-    baseline = await plain_errors(setup, unit.solved(dict.fromkeys(fills, "sorry")).text)
-    return bool(Counter(e.message for e in errors) - Counter(e.message for e in baseline))
-
-
-async def _try_stock(document: Document, hole: Hole, record: Record) -> None:
-    """A search tactic counts even if it prints no script that works."""
+async def _try_stock(
+    document: Document, problem: Problem, hole: Hole, record: Record
+) -> Edit | None:
+    """Where a proof is hidden, a search tactic counts even if it prints no script that works."""
     assert hole.state
+    worker, limits, edit = document.worker, Limits(_STOCK_SECONDS), None
     start, record.failure = time.monotonic(), "gave up"
-    results = document.worker.run(hole.state, STOCK, Limits(_STOCK_SECONDS))
-    async with contextlib.aclosing(results):
+    async with contextlib.aclosing(worker.run(hole.state, STOCK, limits)) as results:
         async for result in results:
             record.checks += 1
-            if await gate.is_outright_proof(document.worker, result):
-                record.failure, record.proof = "", result.candidate
+            if problem.is_sorry and result.closes:
+                spelled = await spell_out(worker, hole.state, result, limits)
+                verdict = await gate.judge(worker, hole, spelled.candidate, _STOCK_SECONDS)
+                edit = _note(verdict, record) if isinstance(verdict, gate.Fill) else edit
+            elif await gate.is_outright_proof(worker, result):
+                record.failure = ""
+            if not record.failure:
                 break
     record.seconds = time.monotonic() - start
-    if not record.failure:
-        # Plain `lean` can hang on `try?`, so it is given the script where there is one.
-        spelled = await spell_out(document.worker, hole.state, result, Limits(_STOCK_SECONDS))
-        record.proof = hang(spelled.candidate, hole.start.column)
+    if problem.is_sorry or record.failure:
+        return edit
+    # Plain `lean` can hang on `try?`, so it is given the script where there is one.
+    spelled = await spell_out(worker, hole.state, result, limits)
+    first, last = map(hole.source.offset, (hole.start, hole.report.stop))
+    return Edit(first, last, hang(spelled.candidate, hole.start.column))

@@ -98,9 +98,12 @@ def draw(units: Iterable[Unit], count: int, per_file: int, seed: int) -> list[Un
     return chosen
 
 
+def files_in(paths: Sequence[Path], split: Split) -> list[Path]:
+    """A file is wholly in one split."""
+    return [path for path in lean_files(paths) if split in ("all", _split_of(label_of(path)))]
+
+
 def sample_sources(
     paths: Sequence[Path], split: Split, count: int, per_file: int, seed: int
 ) -> list[Unit]:
-    """A file is wholly in one split."""
-    files = [path for path in lean_files(paths) if split in ("all", _split_of(label_of(path)))]
-    return draw(map(theorems_of, files), count, per_file, seed)
+    return draw(map(theorems_of, files_in(paths, split)), count, per_file, seed)
