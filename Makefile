@@ -16,7 +16,7 @@ demo: .venv/installed-demo
 
 test: .venv/installed-dev
 	$(MAKE) --jobs 2 lint lean
-	$(BIN)/pytest --numprocesses 2 -m 'not slow'
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow'
 
 test-slow: lean
 	$(BIN)/pytest -m slow

@@ -9,10 +9,17 @@ from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.disk import read_source
 from tests.scripted import ScriptedServer
-from tests.support import QuietHost
+from tests.support import PATIENCE, QuietHost
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+# Hundreds of child processes would each compile the same sources.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_collection_modifyitems(items):
+    """Tests that ask for more time go first, so that none is left to run alone at the end."""
+    items.sort(key=lambda item: item.get_closest_marker("timeout") is None)
 
 
 @pytest.fixture(autouse=True)
@@ -57,13 +64,22 @@ async def toolchain(tmp_path):
 
 @pytest.fixture
 def search(open_text):
-    """Proves the last hole of a text. Gives the outcome, and the events as `outcome, events`."""
+    """Proves the last hole of a text. Gives the outcome, and the events as `outcome, events`.
 
-    async def run(text, **settings):
+    The time runs out as soon as `until` holds of the events.
+    """
+
+    async def run(text, until=None, **settings):
         document = await open_text(text, threads=settings.get("threads", 0))
         *_, hole = await document.holes()
         heard = []
-        job = document.search(hole, heard.append, Settings(**{"timeout": 90, **settings}))
+
+        def listen(event):
+            heard.append(event)
+            if until and until(heard):
+                job.clock.shorten(0)
+
+        job = document.search(hole, listen, Settings(**{"timeout": PATIENCE, **settings}))
         return await job.run(), heard
 
     return run

@@ -65,6 +65,12 @@ def proofgrove(*words, command=COMMAND, **options):
     return Ran(ran.returncode, ran.stdout, ran.stderr)
 
 
+def patched(patch):
+    """Proofgrove's command, with faults or delays put into it."""
+    imports = f"import sys; sys.path.append({str(ROOT)!r})\nfrom proofgrove.app.cli import main"
+    return [sys.executable, "-c", f"{imports}\n{patch}\nsys.exit(main())"]
+
+
 def start_proofgrove(*words):
     pipe = subprocess.PIPE
     command = [*COMMAND, *map(str, words)]
@@ -112,6 +118,7 @@ def screen_text(app):
 
 
 HARD = "theorem hard (a b c : Nat) (h : a ^ 5 + b ^ 5 = c ^ 5) : a * b = 0 := by\n  sorry\n"
+"""Fermat's theorem for fifth powers: a search on it neither succeeds nor runs out of moves."""
 EASY = "theorem easy (n : Nat) : n ≤ n + 1 := by\n  sorry\n"
 SLOWLY = """
 def size (n : Nat) := n * n

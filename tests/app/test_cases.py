@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from tests.support import CASES, processes_in, proofgrove
+from tests.support import CASES, PATIENCE, processes_in, proofgrove
 
 EXPECTED = tomllib.loads((CASES / "expected.toml").read_text())
 MEANINGS = {
@@ -30,8 +30,7 @@ def test_every_case_has_expectations():
 @pytest.mark.parametrize("name", EXPECTED)
 def test_fill(name, tmp_path):
     path, expected = copy_of(name, tmp_path), EXPECTED[name]["fill"]
-    has_false_goal = any(outcome in ("unfilled", "not proved") for outcome in expected)
-    ran = proofgrove("fill", path, "--json", "--write", "--timeout", 5 if has_false_goal else 60)
+    ran = proofgrove("fill", path, "--json", "--write", "--timeout", PATIENCE)
     assert len(ran.statuses) == len(expected)
     for status, wanted in zip(ran.statuses, expected, strict=True):
         assert status in MEANINGS.get(wanted, {wanted})
@@ -44,10 +43,11 @@ def test_fill(name, tmp_path):
 @pytest.mark.parametrize(("name", "hole", "tactic"), trials("rejected"))
 def test_rejected(name, hole, tactic, tmp_path):
     path = copy_of(name, tmp_path)
-    options = ["--hole", hole, "--tactic", tactic, "--timeout", 3, "--write", "--json"]
-    ran = proofgrove("try", path, *options)
+    hangs = tactic.startswith("sleep")
+    options = ["--hole", hole, "--tactic", tactic, "--timeout", 0.5 if hangs else PATIENCE]
+    ran = proofgrove("try", path, *options, "--write", "--json")
     assert (ran.status, ran.statuses) == (1, ["open"])
-    assert ran.records[0]["error"]
+    assert ("out of time" in ran.records[0]["error"]) == hangs
     assert path.read_bytes() == (CASES / path.name).read_bytes()
     assert list(tmp_path.iterdir()) == [path]
     assert not processes_in(tmp_path)

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from proofgrove.engine.lean.sandbox import sandbox_command
+from tests.endings import conditional_proof, ending_at
 from tests.support import EASY, HARD, ROOT, processes_in, proofgrove, start_proofgrove, wait_until
 
 THREE = """
@@ -56,11 +57,11 @@ def test_fill_takes_folders_and_leaves_hidden_ones_out(lean_file, tmp_path):
 
 def test_conditional_fills_are_written_only_on_request(lean_file):
     text = "opaque P : Prop\naxiom given : P\ntheorem t : P := sorry\n"
-    path = lean_file(text)
-    ran = proofgrove("fill", path, "--json", "--write")
+    path, command = lean_file(text), ending_at(conditional_proof)
+    ran = proofgrove("fill", path, "--json", "--write", command=command)
     assert (ran.status, ran.records[0]["depends_on"]) == (1, ["given"])
     assert path.read_text() == text
-    proofgrove("fill", path, "--write", "--conditional")
+    proofgrove("fill", path, "--write", "--conditional", command=command)
     assert "sorry" not in path.read_text()
 
 
@@ -118,7 +119,7 @@ def test_bad_files_get_one_message(tmp_path, content, cause, words):
 )
 def test_bad_usage_exits_with_two(lean_file, words, cause):
     ran = proofgrove(
-        *words, lean_file("#eval IO.sleep 2000\n" + EASY if "--memory" in words else EASY)
+        *words, lean_file("#eval IO.sleep 600000\n" + EASY if "--memory" in words else EASY)
     )
     assert ran.status == 2
     assert cause in ran.errors

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from tests.endings import conditional_proof, ending_at, skeleton
 from tests.support import FAULTS, proofgrove
 
 PROVED = {
@@ -42,17 +43,18 @@ def test_sibling_goal(copy_of, hole, tactic):
 
 def test_skeleton_on_unproved(copy_of):
     path = copy_of("skeleton_on_unproved")
-    words = "fill", path, "--decl", "t", "--skeleton", "--write", "--json", "--timeout", 3
-    [record] = proofgrove(*words).records
+    words = "fill", path, "--decl", "t", "--skeleton", "--write", "--json"
+    [record] = proofgrove(*words, command=ending_at(skeleton)).records
     assert (record["depends_on"], record["written"]) == (["wrong"], False)
     assert path.read_bytes() == (FAULTS / path.name).read_bytes()
-    [record] = proofgrove(*words, "--conditional").records
+    [record] = proofgrove(*words, "--conditional", command=ending_at(skeleton)).records
     assert (record["status"], record["written"]) == ("open", True)
 
 
 def test_remembered_conditional(copy_of):
     words = "fill", copy_of("remembered_conditional"), "--json"
-    first = proofgrove(*words, "--hint", "exact dbl_eq n", "--timeout", 0.3)
+    hint_first = "--hint", "exact dbl_eq n", "--parallel", 1, "--threads", 1
+    first = proofgrove(*words, *hint_first, command=ending_at(conditional_proof))
     assert first.records[0]["depends_on"] == ["dbl_eq"]
     assert proofgrove(*words, "--timeout", 90).statuses == ["proved"]
 
@@ -64,7 +66,7 @@ def test_error_before_sorry(copy_of):
 
 
 def test_failed_have(copy_of):
-    ran = proofgrove("fill", copy_of("failed_have"), "--json", "--timeout", 4)
+    ran = proofgrove("fill", copy_of("failed_have"), "--json", command=ending_at(conditional_proof))
     assert ran.status == 1
     assert set(ran.statuses) == {"conditional"}
     assert all(record["errors"] for record in ran.records)

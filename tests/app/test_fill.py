@@ -6,9 +6,10 @@ import signal
 import pytest
 
 from proofgrove.app.cli import main
+from proofgrove.app.commands import fill_command
 from proofgrove.app.fill_workspace import FillWorkspace
 from proofgrove.engine.runtime.folders import state_folder
-from proofgrove.engine.session.filling import budget
+from proofgrove.engine.session.filling.budget import Budget
 from proofgrove.engine.session.job import Job
 from proofgrove.engine.settings import Settings
 from tests.support import (
@@ -130,9 +131,15 @@ def test_a_file_that_the_time_does_not_reach_is_left(lean_file):
 
 
 def test_a_command_that_never_ends_does_not_hold_up_the_write(lean_file, monkeypatch, capsys):
-    monkeypatch.setattr(budget, "_SHORTEST_CHECK", 0)
+    def with_a_short_check(seconds):
+        budget = Budget(seconds)
+        assert budget.check_seconds == seconds
+        budget.check_seconds = 1
+        return budget
+
+    monkeypatch.setattr(fill_command, "Budget", with_a_short_check)
     path = lean_file(text := f"{EASY}#eval IO.sleep 100000000\n")
-    assert main(["fill", str(path), "--hole", "1", "--write", "--total-time", "6"]) == 2
+    assert main(["fill", str(path), "--hole", "1", "--write", "--total-time", "1000"]) == 2
     assert ("nothing was written" in capsys.readouterr().err, path.read_text()) == (True, text)
 
 

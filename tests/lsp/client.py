@@ -6,7 +6,7 @@ import itertools
 import json
 import re
 
-from tests.support import COMMAND, eventually
+from tests.support import COMMAND, PATIENCE, eventually
 
 SHOWN, DIAGNOSED = "window/showMessage", "textDocument/publishDiagnostics"
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -55,7 +55,7 @@ class Client:
             yield client
         finally:
             process.stdin.close()
-            await asyncio.wait_for(process.wait(), 30)
+            await asyncio.wait_for(process.wait(), PATIENCE)
             reading.cancel()
 
     def _send(self, **message):
@@ -69,7 +69,7 @@ class Client:
         number = next(self._ids)
         self._answers[number] = asyncio.Future()
         self._send(id=number, method=method, **({"params": params} if params else {}))
-        return (await asyncio.wait_for(self._answers[number], 60))["result"]
+        return (await asyncio.wait_for(self._answers[number], PATIENCE))["result"]
 
     async def _read(self):
         with contextlib.suppress(asyncio.IncompleteReadError):
@@ -136,7 +136,11 @@ class Client:
         return await self.ask("textDocument/codeAction", **asking)
 
     async def act(self, uri, title=""):
-        command = next(a for a in await self.actions(uri) if title in a["title"])["command"]
+        """Takes the first action with that title, once there is one."""
+        async with asyncio.timeout(PATIENCE):
+            while not (found := [a for a in await self.actions(uri) if title in a["title"]]):  # noqa: ASYNC110
+                await asyncio.sleep(0.02)
+        command = found[0]["command"]
         await self.ask(
             "workspace/executeCommand", command=command["command"], arguments=command["arguments"]
         )

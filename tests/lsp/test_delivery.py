@@ -11,11 +11,16 @@ from proofgrove.engine.source.text import Edit, Source
 from proofgrove.lsp.buffer import Buffer
 from proofgrove.lsp.echo import Change, Echo
 from tests.lsp.client import SHOWN, Client, answer
-from tests.support import eventually
+from tests.support import eventually, patched
 
 TEXT = "theorem t : 1 = 1 := by\n  sorry\n"
 PROVED = TEXT.replace("sorry", "rfl")
 TYPED = "-- typed\n"
+SHORT_WAITS = """
+from proofgrove.lsp import delivery
+delivery._ECHO_SECONDS = delivery._DEBOUNCE_SECONDS = 0.2
+"""
+"""These editors report a change before they answer, or not at all, so no wait need be met."""
 
 
 @pytest.fixture
@@ -24,7 +29,7 @@ async def editor(tmp_path):
     async with contextlib.AsyncExitStack() as stack:
 
         async def start(*, versioned, version=1):
-            running = Client.running(versioned=versioned, timeout=90)
+            running = Client.running(versioned=versioned, command=patched(SHORT_WAITS), timeout=90)
             client = await stack.enter_async_context(running)
             return client, client.open(tmp_path / "A.lean", TEXT, version)
 

@@ -3,7 +3,6 @@
 import asyncio
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -12,8 +11,9 @@ from hypothesis import strategies as st
 
 from proofgrove.engine.recording.trace import TraceReader
 from proofgrove.lsp.positions import Positions
+from tests.endings import conditional_proof, ending_at, skeleton
 from tests.lsp.client import DIAGNOSED, SHOWN, Client
-from tests.support import EASY, HARD, PARTLY, eventually, processes_in
+from tests.support import EASY, HARD, PARTLY, eventually, patched, processes_in
 
 
 @pytest.fixture
@@ -84,7 +84,7 @@ async def test_a_search_outlives_edits_elsewhere_but_not_of_its_goal(client, tmp
     client.type(uri, f"theorem new : True := trivial\n{HARD}")
     await client.act(uri, "Watch")
     trace = Path((await client.hears("proofgrove/watch"))["command"][-1])
-    assert TraceReader(trace).read()[0].line == 2
+    assert (await eventually(TraceReader(trace).read))[0].line == 2
     assert "Searching" in await client.hover(uri)
     client.type(uri, HARD.replace("= 0", "= 0 + 0"))
     await client.hears(SHOWN, "the goal or its context has changed")
@@ -104,7 +104,7 @@ async def test_progress_can_be_cancelled(client, tmp_path):
 async def test_background_results_are_diagnostics_and_wait_to_be_used(tmp_path):
     text = "opaque P : Prop\naxiom given : P\nexample (n : Nat) : n < 3 := sorry\n"
     text += f"{EASY}theorem t : P := sorry"
-    async with Client.running(background=True, timeout=20) as client:
+    async with Client.running(command=ending_at(conditional_proof), background=True) as client:
         uri = client.open(tmp_path / "A.lean", text)
         false, ready, conditional = (await client.hears(DIAGNOSED, "conditional"))["diagnostics"]
         assert false["message"] == "The goal is false for n = 3."
@@ -117,10 +117,10 @@ async def test_background_results_are_diagnostics_and_wait_to_be_used(tmp_path):
 
 
 async def test_a_skeleton_is_inserted_on_request(tmp_path):
-    async with Client.running(timeout=4) as client:
+    async with Client.running(command=ending_at(skeleton)) as client:
         uri = client.open(tmp_path / "A.lean", PARTLY)
         await client.act(uri)
-        await client.hears(SHOWN, "No proof within 4 s")
+        await client.hears(SHOWN, "No proof within")
         assert "The best partial proof" in await client.hover(uri)
         await client.act(uri, "skeleton")
         await eventually(lambda: "·" in client.texts[uri] or "|" in client.texts[uri])
@@ -133,7 +133,7 @@ theorem t : Q 0 ∧ Q 1 := sorry
 
 
 async def test_a_conditional_skeleton_must_be_accepted(tmp_path):
-    async with Client.running(timeout=4) as client:
+    async with Client.running(command=ending_at(skeleton)) as client:
         uri = client.open(tmp_path / "A.lean", ON_UNPROVED)
         await client.act(uri)
         await client.hears(DIAGNOSED, "open")
@@ -226,12 +226,6 @@ async def test_the_summary_counts_sorries_that_were_not_searched(client, tmp_pat
     summary = await client.prove_all(uri)
     assert "Filled 1 of 3 sorries.\nLine 3 is skipped: " in summary
     assert "A.lean:5: " in summary
-
-
-def patched(patch):
-    """The server's command, with faults or delays put into it."""
-    script = f"from proofgrove.app.cli import main\n{patch}\nmain()"
-    return [sys.executable, "-c", script]
 
 
 FAULTY = """

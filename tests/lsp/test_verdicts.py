@@ -6,6 +6,7 @@ import pytest
 
 from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.project import lone_file
+from tests.endings import conditional_proof, ending_at, rejected_proof
 from tests.lsp.client import Client
 from tests.support import FAULTS, eventually
 
@@ -27,16 +28,16 @@ async def test_the_buffer_is_filled_with_text_that_lean_accepts(lean_file, toolc
 
 
 @pytest.mark.parametrize(
-    ("name", "shown"),
+    ("name", "ending", "shown"),
     [
-        ("failed_have", "failed step"),
-        ("gate_objects", "gate turned down"),
-        ("error_before_sorry", "no_such"),
+        ("failed_have", conditional_proof, "failed step"),
+        ("gate_objects", rejected_proof, "gate turned down"),
+        ("error_before_sorry", rejected_proof, "no_such"),
     ],
 )
-async def test_what_is_wrong_is_shown_and_nothing_is_filled(lean_file, name, shown):
+async def test_what_is_wrong_is_shown_and_nothing_is_filled(lean_file, name, ending, shown):
     path = lean_file(text := (FAULTS / f"{name}.lean").read_text())
-    async with Client.running(timeout=5) as client:
+    async with Client.running(command=ending_at(ending), timeout=90) as client:
         uri = client.open(path, text)
         await client.act(uri)
         await eventually(lambda: shown in json.dumps(client.heard))

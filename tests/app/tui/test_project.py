@@ -14,6 +14,7 @@ from proofgrove.engine.runtime.folders import state_folder
 from proofgrove.engine.session.configuration import Configuration
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
+from tests.endings import conditional_proof, end_searches_at, skeleton
 from tests.scripted import fenced
 from tests.support import EASY, HARD, PARTLY, SLOWLY, QuietHost, eventually, processes_in
 
@@ -50,9 +51,10 @@ async def test_a_search_does_not_wait_for_the_files_other_proofs(open_project, l
         await ui.sees("✓ proved")
 
 
-async def test_a_conditional_proof_shows_its_dependency_first(open_project, lean_file):
+async def test_a_conditional_proof_shows_its_dependency_first(open_project, lean_file, monkeypatch):
+    end_searches_at(conditional_proof, monkeypatch.setattr)
     path = lean_file("opaque P : Prop\naxiom given : P\ntheorem t : P := sorry\n")
-    async with open_project(path, timeout=10) as ui:
+    async with open_project(path) as ui:
         await ui.sees(READY)
         await ui.press("enter")
         await ui.sees("≈ conditional")
@@ -160,11 +162,14 @@ async def test_a_save_by_rename_keeps_the_selection_and_the_search(
         await eventually(lambda: not sorry.is_busy)
 
 
-async def test_a_project_is_queued_and_a_skeleton_inserted(open_project, lean_file, tmp_path):
+async def test_a_project_is_queued_and_a_skeleton_inserted(
+    open_project, lean_file, tmp_path, monkeypatch
+):
+    end_searches_at(skeleton, monkeypatch.setattr)
     first = lean_file(PARTLY, "A.lean")
     lean_file(EASY, "sub/B.lean")
     lean_file("theorem done : True := trivial", "C.lean")
-    async with open_project(tmp_path, timeout=4) as ui:
+    async with open_project(tmp_path) as ui:
         await ui.sees(READY, "▹ B sub")
         await ui.press("P")
         await ui.sees("?   2 hard", "✓   2 easy", "The best partial proof")

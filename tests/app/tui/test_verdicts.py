@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.endings import conditional_proof, end_searches_at, rejected_proof
 from tests.engine.lean.projects import lake
 from tests.support import FAULTS, eventually
 
@@ -29,17 +30,18 @@ async def test_the_first_sorry_is_proved_and_written(open_project, copy_of, name
 
 
 @pytest.mark.parametrize(
-    ("name", "shown"),
+    ("name", "ending", "shown"),
     [
-        ("failed_have", "`bad` rests on a proof that fails"),
-        ("gate_objects", "the gate turned down"),
-        ("error_before_sorry", "no_such"),
-        ("other_sorries", "`todo` leaves a sorry"),
+        ("failed_have", conditional_proof, "`bad` rests on a proof that fails"),
+        ("gate_objects", rejected_proof, "the gate turned down"),
+        ("error_before_sorry", None, "no_such"),
+        ("other_sorries", None, "`todo` leaves a sorry"),
     ],
 )
-async def test_what_is_wrong_is_shown(open_project, copy_of, name, shown):
-    async with open_project(copy_of(name), timeout=5) as ui:
-        if name in ("failed_have", "gate_objects"):
+async def test_what_is_wrong_is_shown(open_project, copy_of, monkeypatch, name, ending, shown):
+    async with open_project(copy_of(name)) as ui:
+        if ending:
+            end_searches_at(ending, monkeypatch.setattr)
             await ui.sees(READY)
             await ui.press("enter")
         await ui.sees(shown)

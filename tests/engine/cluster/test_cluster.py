@@ -74,6 +74,7 @@ def cluster(monkeypatch):
                 kill(head)
 
 
+@pytest.mark.timeout(600)
 async def test_all_kinds_of_work_spread_and_a_killed_node_loses_none(cluster, tmp_path, lean_file):
     address, doomed = cluster
     project = write_project(tmp_path / "project", files=4, theorems=2)

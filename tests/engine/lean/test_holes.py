@@ -53,19 +53,21 @@ PLACES = {
 }
 
 
-@pytest.mark.parametrize("place", PLACES)
 @pytest.mark.parametrize("script", ["omega", "intros\nhave : True := trivial\nomega"])
-async def test_a_fill_fits_its_place(open_text, place, script):
-    text, declarations = PLACES[place]
-    if place == "implicit lambda" and script == "omega":
-        script = "intro n; omega"
-    document = await open_text(text)
-    assert [hole.declaration for hole in await document.holes()] == declarations
-    async for hole in document.walk():
-        outcome = await try_tactic(document.worker, hole, script, 30)
-        assert outcome.status == "proved", outcome.reason
-        document.source = outcome.fill.filled
-    assert await complaints(document, document.source) == []
+async def test_a_fill_fits_its_place(open_text, script):
+    document, filled = await open_text(""), {}
+    for place, (text, declarations) in PLACES.items():
+        document.source = Source(text)
+        assert [hole.declaration for hole in await document.holes()] == declarations, place
+        fitting = "intro n; omega" if (place, script) == ("implicit lambda", "omega") else script
+        async for hole in document.walk():
+            outcome = await try_tactic(document.worker, hole, fitting, 30)
+            assert outcome.status == "proved", (place, outcome.reason)
+            document.source = outcome.fill.filled
+        filled[place] = document.source
+    assert await complaints(document, filled.pop("prelude")) == []
+    apart = (f"namespace N{n}\n{each.text}\nend N{n}\n" for n, each in enumerate(filled.values()))
+    assert await complaints(document, Source("".join(apart))) == []
 
 
 async def test_one_token_can_need_a_different_proof_for_each_goal(open_text):

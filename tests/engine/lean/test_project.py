@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.endings import conditional_proof, ending_at
 from tests.engine.lean.projects import contents, lake
 from tests.support import processes_in, proofgrove
 
@@ -88,7 +89,7 @@ def test_what_lake_said_last_time_never_outlives_a_change(built, lean_file):
 
 def test_a_project_wide_fill_changes_only_the_holes(built):
     before = contents(built.parent)
-    ran = proofgrove("fill", built, "--write", "--json")
+    ran = proofgrove("fill", built, "--write", "--json", command=ending_at(conditional_proof))
     outcomes = [(record["status"], record["depends_on"]) for record in ran.records]
     assert outcomes == [("proved", []), ("conditional", ["guess"])]
     after = contents(built.parent)

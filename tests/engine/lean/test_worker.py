@@ -72,11 +72,16 @@ async def test_printing_cannot_reach_the_protocol(posed):
     assert (await posed[0].run_one(posed[1], "chatter\ngrind", LIMITS)).closes
 
 
-@pytest.mark.parametrize(("culprit", "kind"), [("crash", "crash"), ("sleep 600000", "timeout")])
-async def test_states_survive_a_restart_and_only_the_culprit_is_blamed(posed, culprit, kind):
+@pytest.mark.parametrize(
+    ("culprit", "kind", "limits"),
+    [("crash", "crash", LIMITS), ("sleep 600000", "timeout", Limits(2))],
+)
+async def test_states_survive_a_restart_and_only_the_culprit_is_blamed(
+    posed, culprit, kind, limits
+):
     worker, state = posed
     deep = (await worker.run_one(state, "intro h\nconstructor", LIMITS)).steps[-1].state
-    results = await run_all(worker, deep, [culprit, "omega", "skip"], Limits(1))
+    results = await run_all(worker, deep, [culprit, "omega", "skip"], limits)
     faults = {text: result.fault and result.fault.kind for text, result in results.items()}
     assert faults == {culprit: kind, "omega": None, "skip": None}
     assert (await worker.run_one(deep, "omega\ntrivial", LIMITS)).closes

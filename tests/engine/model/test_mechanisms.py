@@ -12,7 +12,7 @@ from aiohttp import web
 from proofgrove.engine import events
 from proofgrove.engine.errors import ProofgroveError
 from tests.scripted import ScriptedServer, fenced
-from tests.support import eventually, of_kind
+from tests.support import HARD, eventually, of_kind
 
 SWAP = "theorem t (p q : Prop) (a : p) (b : q) : q ∧ p := by\n  sorry"
 ALONE = {"builtin": False, "remember": False, "parallel": 1, "generations": 12}
@@ -274,8 +274,11 @@ async def test_a_troubled_server_is_reported_and_the_search_goes_on(
 async def test_the_builtin_prover_carries_on_without_the_server(search, scripted):
     async with ScriptedServer(str).running() as server:
         pass
-    hard = "theorem t (a b c : Nat) (h : a ^ 5 + b ^ 5 = c ^ 5) : a * b = 0 := sorry"
-    _, heard = await search(hard, model_url=server.url, timeout=8)
+
+    def has_carried_on(heard):
+        return isinstance(heard[-1], events.Checked) and of_kind(heard, events.Notice)
+
+    _, heard = await search(HARD, model_url=server.url, until=has_carried_on)
     [notice] = of_kind(heard, events.Notice)
     assert "does not answer" in notice.text
     assert any(event.time > notice.time for event in of_kind(heard, events.Checked))
@@ -285,7 +288,7 @@ async def test_the_builtin_prover_carries_on_without_the_server(search, scripted
 
 async def test_a_slow_server_is_named_as_the_cause(search, scripted):
     server = await scripted(str, latency=600)
-    outcome, _ = await search(EASY, model_url=server.url, builtin=False, timeout=2)
+    outcome, _ = await search(EASY, model_url=server.url, builtin=False, timeout=0.5)
     assert outcome.reason.endswith("the model gave no reply in that time")
 
 

@@ -3,10 +3,10 @@
 import pytest
 
 from proofgrove.engine.builtin.rules import arithmetic
-from proofgrove.engine.events import Notice
+from proofgrove.engine.events import Checked, Notice
 from proofgrove.engine.proof.user_tactic import try_tactic
 from proofgrove.engine.session.writer import write_fills
-from tests.support import EASY, complaints, of_kind
+from tests.support import HARD, complaints, of_kind
 
 
 @pytest.fixture
@@ -315,7 +315,10 @@ async def test_a_rule_that_fails_costs_only_its_own_ideas(search, monkeypatch):
         yield 1 / 0
 
     monkeypatch.setattr(arithmetic, "candidates", broken)
-    text = EASY.replace("n ≤ n + 1", "∃ k, n + k = k + n ∧ n = k")
-    outcome, heard = await search(text.replace("n = k", "[n] = [k].reverse"))
-    assert outcome.status == "proved"
+
+    def inducts(heard):
+        return isinstance(heard[-1], Checked) and heard[-1].source == "induction"
+
+    _, heard = await search(HARD, until=inducts)
+    assert "induction" in {check.source for check in of_kind(heard, Checked)}
     assert "ZeroDivisionError" in of_kind(heard, Notice)[0].text

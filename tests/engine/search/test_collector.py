@@ -50,7 +50,9 @@ async def test_a_check_whose_worker_died_is_made_again(open_text, monkeypatch):
 
 async def test_a_tactic_that_a_linter_forbids_is_given_up(open_text, monkeypatch):
     job, real, judged = await job_for(open_text, EASY, Settings(timeout=60)), gate.judge, []
-    job.settings = job.settings.but(hint=tuple(f"simp [{'id, ' * n}id]" for n in range(6)))
+    job.settings = job.settings.but(
+        hint=tuple(f"simp [{'id, ' * n}id]" for n in range(6)), parallel=1
+    )
 
     async def forbid_all_but_induction(worker, hole, script, seconds):
         word = script.split()[0]
