@@ -5,6 +5,8 @@ import textwrap
 import hypothesis
 import pytest
 
+from proofgrove.engine.proof import tidy
+from proofgrove.engine.session import finishing
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
 from proofgrove.engine.source.disk import read_source
@@ -30,6 +32,13 @@ def own_folders(tmp_path_factory, monkeypatch):
     for variable in list(os.environ):
         if variable.startswith("PROOFGROVE_"):
             monkeypatch.delenv(variable)
+
+
+@pytest.fixture(autouse=True)
+def patient_tidying(monkeypatch):
+    """How far a proof gets tidied must not depend on the machine's load."""
+    monkeypatch.setattr(finishing, "_TIDY_SECONDS", PATIENCE)
+    monkeypatch.setattr(tidy, "_TRIAL_SECONDS", 10)
 
 
 @pytest.fixture

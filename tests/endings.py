@@ -1,9 +1,12 @@
 """Lets a search's time run out at an event, so that no test rests on the machine's speed."""
 
+import time
+
 from proofgrove.engine import events
 from proofgrove.engine.search.skeleton import skeleton_of
+from proofgrove.engine.session import finishing
 from proofgrove.engine.session.job import Job
-from tests.support import patched
+from tests.support import PATIENCE, patched
 
 
 def conditional_proof(_job, event):
@@ -30,6 +33,23 @@ def end_searches_at(ending, replace=setattr):
             job.clock.shorten(0)
 
     replace(Job, "_emit", emit_and_end)
+    replace(finishing, "GRACE_SECONDS", PATIENCE)
+
+
+def skip_searches_for(declaration, monkeypatch):
+    """They find nothing, and the machine's clocks jump ahead by the time that they were given."""
+    seek, skipped = Job._seek, []
+
+    async def seek_or_skip(job):
+        if job.hole.declaration == declaration:
+            skipped.append(job.clock.remaining)
+        else:
+            await seek(job)
+
+    monkeypatch.setattr(Job, "_seek", seek_or_skip)
+    for name in ("monotonic", "time"):
+        real = getattr(time, name)
+        monkeypatch.setattr(time, name, lambda real=real: real() + sum(skipped))
 
 
 def ending_at(ending):

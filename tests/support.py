@@ -120,10 +120,12 @@ def screen_text(app):
 HARD = "theorem hard (a b c : Nat) (h : a ^ 5 + b ^ 5 = c ^ 5) : a * b = 0 := by\n  sorry\n"
 """Fermat's theorem for fifth powers: a search on it neither succeeds nor runs out of moves."""
 EASY = "theorem easy (n : Nat) : n ≤ n + 1 := by\n  sorry\n"
-SLOWLY = """
-def size (n : Nat) := n * n
-macro "slowly" : tactic => `(tactic| (sleep 1000; exact ⟨98765, rfl⟩))
-theorem slow : ∃ n, size n = 9754525225 := by
+SECRET = 987654321987654321
+PUZZLE = "∃ n, n * n % 998247354720790434131413 = 729725172502715794535111"
+"""`SECRET` is a witness, which no search finds unless it is told."""
+SLOWLY = f"""
+macro "slowly" : tactic => `(tactic| (sleep 1000; exact ⟨{SECRET}, rfl⟩))
+theorem slow : {PUZZLE} := by
   sorry
 """
 """Only the hint `skip; slowly` proves it, and tidying that takes a second."""

@@ -16,6 +16,7 @@ from proofgrove.engine.source.script import Branch, Script, Tactic, render
 _LOOSE_SIMP = re.compile(r"\A(simp|simp_all)\b(?! only)(?!.*;)")
 _FOR_ANY_GOAL = ("omega", "simp", "simp_all", "decreasing_tactic", "grind")
 _AT_ONCE = 8
+_TRIAL_SECONDS = 1.0
 _LONGEST_SQUEEZE = 200
 
 
@@ -64,7 +65,7 @@ class Tidier:
         self._worker = worker
         self._state = state
         self._allowed = allowed
-        self._limits = Limits(1.0)
+        self._limits = Limits(_TRIAL_SECONDS)
 
     async def run(self, seconds: float, *, prefers_rfl: bool = False) -> None:
         """As a whole proof, the term `rfl` also makes a theorem one that `dsimp` can use."""

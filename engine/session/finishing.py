@@ -1,6 +1,9 @@
 """The last work on a search that has ended: a tidier proof, or else a skeleton."""
 
+import contextlib
+
 from proofgrove.engine.lean.hole import Hole
+from proofgrove.engine.lean.supervisor import RequestFailed
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.proof import gate
 from proofgrove.engine.proof.amending import judge_amended
@@ -27,9 +30,10 @@ async def tidied(
     Unless `may_replace`, the user has had a say in how the goal is proved, and that way is kept.
     """
     if may_replace:
-        async with move_on_after(clock.remaining):
-            if plain := await plainest(worker, hole, expander.root.state, fill, clock.limit):
-                return plain
+        async with move_on_after(clock.remaining + GRACE_SECONDS):
+            with surviving("Tidying", expander.emit), contextlib.suppress(RequestFailed):
+                if plain := await plainest(worker, hole, expander.root.state, fill, clock.limit):
+                    return plain
     tidier = Tidier(worker, expander.root.state, fill.script, frozenset(fill.depends_on))
     seconds = min(clock.remaining + 1, _TIDY_SECONDS)
     with surviving("Tidying", expander.emit):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.endings import conditional_proof, ending_at, skeleton
-from tests.support import FAULTS, proofgrove
+from tests.support import FAULTS, patched, proofgrove
 
 PROVED = {
     "guessed_measure": 2,
@@ -81,9 +81,9 @@ def test_other_sorries(copy_of):
 
 def test_gate_objects(copy_of):
     """The search must stop of itself, as the test would not outlast the timeout."""
-    guarded, sectioned = proofgrove(
-        "fill", copy_of("gate_objects"), "--json", "--timeout", 1000
-    ).records
+    hasty = patched("from proofgrove.engine.session import stopping as s; s._OBJECTION_SECONDS = 0")
+    words = "fill", copy_of("gate_objects"), "--json", "--timeout", 1000
+    guarded, sectioned = proofgrove(*words, command=hasty).records
     assert (guarded["status"], sectioned["status"]) == ("open", "open")
     assert "#guard_msgs" in guarded["reason"]
     assert "section variable" in sectioned["reason"]

@@ -12,12 +12,14 @@ from proofgrove.engine.runtime.folders import state_folder
 from proofgrove.engine.session.filling.budget import Budget
 from proofgrove.engine.session.job import Job
 from proofgrove.engine.settings import Settings
+from tests.endings import skip_searches_for
 from tests.support import (
     EASY,
     HARD,
     PATIENCE,
     SLOWLY,
     QuietHost,
+    Ran,
     processes_in,
     proofgrove,
     start_proofgrove,
@@ -102,10 +104,10 @@ def test_an_unseen_sorry_is_not_called_none(lean_file):
 
 
 def test_an_unseen_sorry_keeps_its_line_and_counts_only_if_chosen(lean_file):
-    two_steps = "def size (n : Nat) := n * n\nexample : ∃ n, size n = 9754525225 := by\n  sorry\n"
-    path = lean_file(f"{two_steps}example : True := by\n\tsorry\n{EASY}")
-    ran = proofgrove("fill", path, "--json", "--hint", "refine ⟨98765, ?_⟩\nrfl")
-    assert ("\n" in ran.records[0]["proof"], "Test.lean:5:" in ran.errors) == (True, True)
+    gains_a_line = f"theorem {'t' * 80} : 1 = 1 := by sorry\n"
+    path = lean_file(f"{gains_a_line}example : True := by\n\tsorry\n{EASY}")
+    ran = proofgrove("fill", path)
+    assert ("\n+  rfl\n" in ran.output, "Test.lean:3:" in ran.errors) == (True, True)
     assert proofgrove("fill", path, "--decl", "easy").status == 0
 
 
@@ -115,11 +117,13 @@ def test_a_named_file_is_opened_whatever_it_holds(lean_file, tmp_path):
     assert [proofgrove("fill", named).status for named in (tmp_path, path)] == [0, 2]
 
 
-def test_every_hole_of_every_file_gets_a_turn(lean_file, tmp_path):
+def test_every_hole_of_every_file_gets_a_turn(lean_file, tmp_path, monkeypatch, capsys):
+    skip_searches_for("hard", monkeypatch)
     lean_file(HARD + EASY, "A.lean")
     lean_file(HARD, "B.lean")
     last = lean_file(EASY, "C.lean")
-    ran = proofgrove("fill", tmp_path, "--json", "--write", "--total-time", 12, "--timeout", 1000)
+    flags = "--json", "--write", "--total-time", "1000", "--timeout", "9000"
+    ran = Ran(main(["fill", str(tmp_path), *flags]), *capsys.readouterr())
     assert (ran.status, ran.statuses) == (1, ["open", "proved", "open", "proved"])
     assert all("--total-time" in record["reason"] for record in ran.records[::2])
     assert "sorry" not in last.read_text()

@@ -45,6 +45,7 @@ class Client:
             "workspace": {"workspaceEdit": {"documentChanges": versioned}},
             "experimental": {"proofgroveWatch": True},
         }
+        options = {"timeout": PATIENCE, **options}
         greeting = {"capabilities": capabilities, "initializationOptions": options}
         try:
             reply = await client.ask(

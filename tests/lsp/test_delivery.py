@@ -29,7 +29,7 @@ async def editor(tmp_path):
     async with contextlib.AsyncExitStack() as stack:
 
         async def start(*, versioned, version=1):
-            running = Client.running(versioned=versioned, command=patched(SHORT_WAITS), timeout=90)
+            running = Client.running(versioned=versioned, command=patched(SHORT_WAITS))
             client = await stack.enter_async_context(running)
             return client, client.open(tmp_path / "A.lean", TEXT, version)
 

@@ -18,7 +18,7 @@ from tests.support import EASY, HARD, PARTLY, eventually, patched, processes_in
 
 @pytest.fixture
 async def client():
-    async with Client.running(timeout=90) as running:
+    async with Client.running() as running:
         yield running
 
 
@@ -303,7 +303,7 @@ Document.holes = failing
 async def test_a_proof_that_was_ready_before_a_rebuild_is_not_sent(lean_file, build):
     build(2)
     command = patched(FIRST_RELOAD_FAILS)
-    async with Client.running(command=command, background=True, timeout=90) as client:
+    async with Client.running(command=command, background=True) as client:
         uri = client.open(lean_file("", "Use.lean"), USE)
         await client.hears(DIAGNOSED, "A proof is ready")
         build(1)
@@ -351,7 +351,7 @@ def test_positions_and_offsets_are_inverse(text, encoding, data):
 
 
 async def test_the_background_leaves_a_stopped_search_alone(tmp_path):
-    async with Client.running(background=True, timeout=90) as client:
+    async with Client.running(background=True) as client:
         uri = client.open(tmp_path / "A.lean", EASY.replace("easy", "first") + HARD)
         await client.hears(DIAGNOSED, "A proof is ready")
         await client.act(uri, "Stop the search")

@@ -20,7 +20,7 @@ from tests.support import FAULTS, eventually
 )
 async def test_the_buffer_is_filled_with_text_that_lean_accepts(lean_file, toolchain, name):
     path = lean_file(text := (FAULTS / f"{name}.lean").read_text())
-    async with Client.running(timeout=90) as client:
+    async with Client.running() as client:
         uri = client.open(path, text)
         await client.ask("workspace/executeCommand", command="proofgrove.proveAll", arguments=[uri])
         await eventually(lambda: "sorry" not in client.texts[uri])
@@ -37,7 +37,7 @@ async def test_the_buffer_is_filled_with_text_that_lean_accepts(lean_file, toolc
 )
 async def test_what_is_wrong_is_shown_and_nothing_is_filled(lean_file, name, ending, shown):
     path = lean_file(text := (FAULTS / f"{name}.lean").read_text())
-    async with Client.running(command=ending_at(ending), timeout=90) as client:
+    async with Client.running(command=ending_at(ending)) as client:
         uri = client.open(path, text)
         await client.act(uri)
         await eventually(lambda: shown in json.dumps(client.heard))

@@ -1,3 +1,4 @@
+import asyncio
 import contextlib
 import os
 from pathlib import Path
@@ -14,8 +15,13 @@ class User:
     def __init__(self, app, pilot):
         self.app = app
         self.model = app.model
-        self.press = pilot.press
         self.click = pilot.click
+        self._pilot = pilot
+
+    async def press(self, *keys):
+        """One at a time, as the pilot then waits until every widget has handled its messages."""
+        for key in keys:
+            await self._pilot.press(key)
 
     async def sees(self, *texts):
         try:
@@ -39,7 +45,10 @@ class User:
 
 
 @pytest.fixture
-def run_app():
+def run_app(monkeypatch):
+    # After a key Textual waits for the process to idle, which it never does during a search.
+    monkeypatch.setattr("textual.app.wait_for_idle", lambda _: asyncio.sleep(0.015))
+
     @contextlib.asynccontextmanager
     async def running(app, size=(200, 50)):
         async with app.run_test(size=size, notifications=True) as pilot:
@@ -51,7 +60,7 @@ def run_app():
 @pytest.fixture
 def open_project(run_app):
     def running(path, size=(200, 50), **settings):
-        workspace = Workspace(Settings(**{"timeout": 90, **settings}), QuietHost())
+        workspace = Workspace(Settings(**{"timeout": 3 * PATIENCE, **settings}), QuietHost())
         return run_app(ProjectApp(path, workspace), size)
 
     return running

@@ -35,6 +35,7 @@ from proofgrove.training.folder import Folder, Plan
 from proofgrove.training.recipe import load_recipe
 from proofgrove.training.reward import rewards
 from proofgrove.training.tasks import SearchTask
+from tests.endings import skip_searches_for
 from tests.support import EASY, HARD, ROOT, QuietHost, proofgrove, start_proofgrove, wait_until
 from tests.training.support import write_project
 
@@ -114,12 +115,13 @@ async def test_all_kinds_of_work_spread_and_a_killed_node_loses_none(cluster, tm
     assert ("F5.lean" in traces, "secret" in traces) == (True, False)
 
 
-async def test_files_that_wait_for_a_node_get_their_turn(lean_file, tmp_path):
+async def test_files_that_wait_for_a_node_get_their_turn(lean_file, tmp_path, monkeypatch):
+    skip_searches_for("hard", monkeypatch)
     lean_file(HARD, "A.lean")
     easy = lean_file(EASY, "B.lean")
-    workspace = Workspace(Settings(timeout=1000), QuietHost())
+    workspace = Workspace(Settings(timeout=9000), QuietHost())
     await workspace.worker_program(await workspace.toolchain(tmp_path))
-    run = FillContext(workspace, Request(write=True), Observer(), Budget(10))
+    run = FillContext(workspace, Request(write=True), Observer(), Budget(1000))
     async with open_dispatcher(workspace, None) as dispatcher:
         reports = await fill_on(dispatcher, run, files_to_fill(run, [tmp_path]))
     statuses = {r.path.name: [entry.outcome.status for entry in r.entries] for r in reports}

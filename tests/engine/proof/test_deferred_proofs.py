@@ -28,20 +28,16 @@ ATTRIBUTED = """
 """
 
 
-@pytest.mark.parametrize(
-    ("cited", "is_proved"),
-    [
-        *((name, True) for name in ("good", "via_good", "sound", "outer.inner")),
-        *((name, False) for name in ("failed", "via_failed", "via_open", "native", "unsound")),
-        ("scoped_failure", False),
-    ],
-)
-async def test_a_cited_constant_is_judged_by_its_real_proof(open_text, cited, is_proved):
+async def test_a_cited_constant_is_judged_by_its_real_proof(open_text):
+    """Each comes before those that it cites, so that their proofs are still deferred."""
+    sound = "sound", "via_good", "good", "outer.inner"
+    unsound = "unsound", "via_failed", "failed", "via_open", "native", "scoped_failure"
     document = await open_text(ABOVE)
     *_, hole = await document.holes()
-    outcome = await try_tactic(document.worker, hole, f"have := {cited}; trivial", 60)
-    expected = ("proved", ()) if is_proved else ("conditional", (cited,))
-    assert (outcome.status, outcome.depends_on) == expected
+    for cited in (*sound, *unsound):
+        outcome = await try_tactic(document.worker, hole, f"have := {cited}; trivial", 60)
+        expected = ("proved", ()) if cited in sound else ("conditional", (cited,))
+        assert (outcome.status, outcome.depends_on) == expected, cited
 
 
 async def test_the_errors_of_deferred_proofs_are_still_found(open_text):

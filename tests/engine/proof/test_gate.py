@@ -115,23 +115,20 @@ async def test_no_accepted_mutant_reaches_beyond_its_goal(open_text, kind):
     await assert_plain_lean_agrees(document, [f"{fill.filled.text}\n{check}" for fill in fills])
 
 
-@pytest.mark.parametrize(
-    "script",
-    [
+async def test_code_and_switches_are_refused(open_text):
+    document = await open_text("import Lean\ntheorem t : True := by sorry")
+    [hole] = await document.holes()
+    for script in (
         "run_tac pure ()",
         "exact by_elab return Lean.mkConst ``trivial",
         "set_option debug.skipKernelTC true in trivial",
         "set_option maxHeartbeats 0 in trivial",
         "decide (config := { native := true })",
         "exact Lean.ofReduceBool true true rfl ▸ trivial",
-    ],
-)
-async def test_code_and_switches_are_refused(open_text, script):
-    document = await open_text("import Lean\ntheorem t : True := by sorry")
-    [hole] = await document.holes()
-    verdict = await gate.judge(document.worker, hole, script, 30)
-    assert isinstance(verdict, Fault)
-    assert verdict.kind in ("refused", "axiom")
+    ):
+        verdict = await gate.judge(document.worker, hole, script, 30)
+        assert isinstance(verdict, Fault), script
+        assert verdict.kind in ("refused", "axiom"), script
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ import contextlib
 from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.proof import gate
 from proofgrove.engine.settings import Settings
-from tests.support import EASY
+from tests.support import EASY, PATIENCE, PUZZLE, SECRET
 
-ONE_PROOF = "theorem t : ∃ n, n * n % 100003 = 32599 := by\n  sorry"
-HINTED = Settings(timeout=60, hint=("exact ⟨98765, rfl⟩",))
+ONE_PROOF = f"theorem t : {PUZZLE} := by\n  sorry"
+HINTED = Settings(timeout=PATIENCE, hint=(f"exact ⟨{SECRET}, rfl⟩",))
 
 
 async def job_for(open_text, text, settings):
@@ -49,7 +49,7 @@ async def test_a_check_whose_worker_died_is_made_again(open_text, monkeypatch):
 
 
 async def test_a_tactic_that_a_linter_forbids_is_given_up(open_text, monkeypatch):
-    job, real, judged = await job_for(open_text, EASY, Settings(timeout=60)), gate.judge, []
+    job, real = await job_for(open_text, EASY, Settings(timeout=PATIENCE)), gate.judge
     job.settings = job.settings.but(
         hint=tuple(f"simp [{'id, ' * n}id]" for n in range(6)), parallel=1
     )
@@ -58,7 +58,6 @@ async def test_a_tactic_that_a_linter_forbids_is_given_up(open_text, monkeypatch
         word = script.split()[0]
         if word in ("induction", "cases", "exact", "apply"):
             return await real(worker, hole, script, seconds)
-        judged.append(word)
         return Fault("linter", f"do not use {word}", names=(word,))
 
     monkeypatch.setattr(gate, "judge", forbid_all_but_induction)
