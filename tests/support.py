@@ -112,11 +112,6 @@ def of_kind(heard, kind):
     return [event for event in heard if isinstance(event, kind)]
 
 
-def screen_text(app):
-    strips = app.screen._compositor.render_strips()
-    return "".join(f"{strip.text.rstrip()}\n" for strip in strips)
-
-
 HARD = "theorem hard (a b c : Nat) (h : a ^ 5 + b ^ 5 = c ^ 5) : a * b = 0 := by\n  sorry\n"
 """Fermat's theorem for fifth powers: a search on it neither succeeds nor runs out of moves."""
 EASY = "theorem easy (n : Nat) : n ≤ n + 1 := by\n  sorry\n"

@@ -4,11 +4,19 @@ import os
 from pathlib import Path
 
 import pytest
+from textual._context import visible_screen_stack
 
 from proofgrove.app.tui.project.app import ProjectApp
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from tests.support import PATIENCE, QuietHost, eventually, screen_text
+from tests.support import PATIENCE, QuietHost, eventually
+
+
+def screen_text(app):
+    # A dialog that is first drawn without the screens behind it keeps a blank background.
+    visible_screen_stack.set(app._background_screens)
+    strips = app.screen._compositor.render_strips()
+    return "".join(f"{strip.text.rstrip()}\n" for strip in strips)
 
 
 class User:
@@ -25,7 +33,7 @@ class User:
 
     async def sees(self, *texts):
         try:
-            await eventually(lambda: all(text in screen_text(self.app) for text in texts), PATIENCE)
+            await eventually(lambda: all(map(screen_text(self.app).__contains__, texts)))
         except TimeoutError:
             pytest.fail(f"{texts} never showed on\n{screen_text(self.app)}")
 
