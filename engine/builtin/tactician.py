@@ -135,6 +135,8 @@ class BuiltinTactician:
         return first is None or first[0] not in self._missing
 
     def _cost_of(self, candidate: Candidate) -> float:
+        if candidate.source == "hint" and candidate.retry_of is not None:
+            return candidate.cost  # It is measured, so the hint's slowness would count twice.
         return candidate.cost * max(self._slowness.get(candidate.tactic, 1.0), 0.25)
 
     def _queue(self, node: Node) -> CandidateQueue:

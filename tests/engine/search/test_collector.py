@@ -65,3 +65,8 @@ async def test_a_tactic_that_a_linter_forbids_is_given_up(open_text, monkeypatch
     objections = job.expander.collector.objections
     assert objections.bars("intro h\nsimp [foo]")
     assert not objections.bars("exact simpler")
+
+
+async def test_a_hint_that_ran_out_of_time_gets_more(search):
+    outcome, _ = await search(ONE_PROOF, hint=(f"sleep 1100; exact ⟨{SECRET}, rfl⟩",))
+    assert outcome.status == "proved"
