@@ -1,5 +1,6 @@
 """Lets a search's time run out at an event, so that no test rests on the machine's speed."""
 
+import asyncio
 import time
 
 from proofgrove.engine import events
@@ -55,3 +56,15 @@ def skip_searches_for(declaration, monkeypatch):
 def ending_at(ending):
     """Proofgrove's command, with searches that end there."""
     return patched(f"from tests import endings\nendings.end_searches_at(endings.{ending.__name__})")
+
+
+async def tidy_forever(expander, *_):
+    expander.emit(events.Notice("Tidying"))
+    await asyncio.Future()
+
+
+TIDYING_FOREVER = patched("""
+from proofgrove.engine.session import job
+from tests.endings import tidy_forever
+job.tidied = tidy_forever
+""")

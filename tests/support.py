@@ -71,9 +71,9 @@ def patched(patch):
     return [sys.executable, "-c", f"{imports}\n{patch}\nsys.exit(main())"]
 
 
-def start_proofgrove(*words):
+def start_proofgrove(*words, command=COMMAND):
     pipe = subprocess.PIPE
-    command = [*COMMAND, *map(str, words)]
+    command = [*command, *map(str, words)]
     return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, text=True)
 
 
@@ -118,10 +118,4 @@ EASY = "theorem easy (n : Nat) : n ≤ n + 1 := by\n  sorry\n"
 SECRET = 987654321987654321
 PUZZLE = "∃ n, n * n % 998247354720790434131413 = 729725172502715794535111"
 """`SECRET` is a witness, which no search finds unless it is told."""
-SLOWLY = f"""
-macro "slowly" : tactic => `(tactic| (sleep 1000; exact ⟨{SECRET}, rfl⟩))
-theorem slow : {PUZZLE} := by
-  sorry
-"""
-"""Only the hint `skip; slowly` proves it, and tidying that takes a second."""
 PARTLY = HARD.replace(": a * b", ": a ≤ a + 1 ∧ a * b")

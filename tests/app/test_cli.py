@@ -58,7 +58,7 @@ def test_fill_takes_folders_and_leaves_hidden_ones_out(lean_file, tmp_path):
 def test_conditional_fills_are_written_only_on_request(lean_file):
     text = "opaque P : Prop\naxiom given : P\ntheorem t : P := sorry\n"
     path, command = lean_file(text), ending_at(conditional_proof)
-    ran = proofgrove("fill", path, "--json", "--write", command=command)
+    ran = proofgrove("fill", path, "--json", "--write", "--hint", "exact given", command=command)
     assert (ran.status, ran.records[0]["depends_on"]) == (1, ["given"])
     assert path.read_text() == text
     proofgrove("fill", path, "--write", "--conditional", command=command)

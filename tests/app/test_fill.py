@@ -12,12 +12,11 @@ from proofgrove.engine.runtime.folders import state_folder
 from proofgrove.engine.session.filling.budget import Budget
 from proofgrove.engine.session.job import Job
 from proofgrove.engine.settings import Settings
-from tests.endings import skip_searches_for
+from tests.endings import TIDYING_FOREVER, skip_searches_for
 from tests.support import (
     EASY,
     HARD,
     PATIENCE,
-    SLOWLY,
     QuietHost,
     Ran,
     processes_in,
@@ -148,8 +147,8 @@ def test_a_command_that_never_ends_does_not_hold_up_the_write(lean_file, monkeyp
 
 
 def test_an_interrupt_during_tidying_keeps_the_proof(lean_file):
-    path = lean_file(SLOWLY + HARD)
-    with start_proofgrove("fill", path, "--write", "--json", "--hint", "skip; slowly") as process:
+    path = lean_file(EASY + HARD)
+    with start_proofgrove("fill", path, "--write", "--json", command=TIDYING_FOREVER) as process:
         wait_until(lambda: any(state_folder().glob("proofs/*")))
         process.send_signal(signal.SIGINT)
         output = process.communicate(timeout=PATIENCE)[0]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from proofgrove.engine.recording.trace import TraceReader
 from proofgrove.lsp.positions import Positions
-from tests.endings import conditional_proof, ending_at, skeleton
+from tests.endings import TIDYING_FOREVER, conditional_proof, ending_at, skeleton
 from tests.lsp.client import DIAGNOSED, SHOWN, Client
 from tests.support import EASY, HARD, PARTLY, eventually, patched, processes_in
 
@@ -104,7 +104,8 @@ async def test_progress_can_be_cancelled(client, tmp_path):
 async def test_background_results_are_diagnostics_and_wait_to_be_used(tmp_path):
     text = "opaque P : Prop\naxiom given : P\nexample (n : Nat) : n < 3 := sorry\n"
     text += f"{EASY}theorem t : P := sorry"
-    async with Client.running(command=ending_at(conditional_proof), background=True) as client:
+    options = {"background": True, "hint": ["exact given"]}
+    async with Client.running(command=ending_at(conditional_proof), **options) as client:
         uri = client.open(tmp_path / "A.lean", text)
         false, ready, conditional = (await client.hears(DIAGNOSED, "conditional"))["diagnostics"]
         assert false["message"] == "The goal is false for n = 3."
@@ -258,21 +259,8 @@ async def test_an_unexpected_error_costs_only_its_own_hole_or_file(tmp_path):
         await client.hears(SHOWN, "edit: Proofgrove met an unexpected ZeroDivisionError")
 
 
-TIDYING_FOREVER = """
-import asyncio
-from proofgrove.engine import events
-from proofgrove.engine.session import job
-
-async def tidied(expander, *_):
-    expander.emit(events.Notice("Tidying"))
-    await asyncio.Future()
-
-job.tidied = tidied
-"""
-
-
 async def test_a_proof_outlives_a_cancel_while_it_is_tidied(tmp_path):
-    async with Client.running(command=patched(TIDYING_FOREVER)) as client:
+    async with Client.running(command=TIDYING_FOREVER) as client:
         uri = client.open(tmp_path / "A.lean", EASY)
         await client.act(uri)
         await client.hears(SHOWN, "Tidying")

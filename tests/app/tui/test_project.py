@@ -13,9 +13,9 @@ from proofgrove.engine.runtime.folders import state_folder
 from proofgrove.engine.session.configuration import Configuration
 from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
-from tests.endings import conditional_proof, end_searches_at, skeleton
+from tests.endings import conditional_proof, end_searches_at, skeleton, tidy_forever
 from tests.scripted import fenced
-from tests.support import EASY, HARD, PARTLY, SLOWLY, QuietHost, eventually, processes_in
+from tests.support import EASY, HARD, PARTLY, QuietHost, eventually, processes_in
 
 READY = "Enter searches for a proof."
 
@@ -53,7 +53,7 @@ async def test_a_search_does_not_wait_for_the_files_other_proofs(open_project, l
 async def test_a_conditional_proof_shows_its_dependency_first(open_project, lean_file, monkeypatch):
     end_searches_at(conditional_proof, monkeypatch.setattr)
     path = lean_file("opaque P : Prop\naxiom given : P\ntheorem t : P := sorry\n")
-    async with open_project(path) as ui:
+    async with open_project(path, hint=("exact given",)) as ui:
         await ui.sees(READY)
         await ui.press("enter")
         await ui.sees("≈ conditional")
@@ -201,9 +201,12 @@ async def test_each_file_has_its_own_settings_and_its_own_problem(run_app, lean_
     assert "secret" not in trace.read_text()
 
 
-async def test_a_search_stopped_during_tidying_keeps_its_proof(open_project, lean_file):
-    path = lean_file(SLOWLY)
-    async with open_project(path, hint=("skip; slowly",)) as ui:
+async def test_a_search_stopped_during_tidying_keeps_its_proof(
+    open_project, lean_file, monkeypatch
+):
+    monkeypatch.setattr("proofgrove.engine.session.job.tidied", tidy_forever)
+    path = lean_file(EASY)
+    async with open_project(path) as ui:
         await ui.sees(READY)
         await ui.press("enter")
         await eventually(lambda: ui.model.history.proofs.items)

@@ -88,14 +88,14 @@ async def test_another_trace_is_chosen_and_stepped_from_the_palette(run_app, sto
 
 
 def test_an_exported_page_keeps_goals_as_text(lean_file, tmp_path):
-    goal = '"</pre><script>alert(1)</script>".length > 0'
-    proofgrove("fill", lean_file(f"theorem t : {goal} := sorry"))
+    goal = '"</pre><script>alert(1)</script>" ∈ l'
+    proofgrove("fill", lean_file(f"theorem t (l : List String) (h : {goal}) : {goal} := sorry"))
     page = tmp_path / "tree.html"
     assert proofgrove("replay", "--html", page).status == 0
     tags, texts, parser = [], [], HTMLParser()
     parser.handle_starttag, parser.handle_data = lambda tag, _: tags.append(tag), texts.append
     parser.feed(page.read_text())
-    assert f"⊢ {goal}" in texts
+    assert any(text.endswith(f"⊢ {goal}") for text in texts)
     assert not {"script", "link", "img"} & set(tags)
     assert str(tmp_path) not in page.read_text()
     assert proofgrove("replay", "--html", page).status == 2
