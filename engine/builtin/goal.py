@@ -1,10 +1,18 @@
 """A node's first goal, as the rules read it."""
 
+import copy
 from collections.abc import Iterable
 
-from proofgrove.engine.lean.shape import Shape
+from proofgrove.engine.lean.shape import Binder, Shape
 from proofgrove.engine.lean.terms import Term
 from proofgrove.engine.source.names import fresh_names
+
+_LETTERS = {"Nat": "n", "Int": "z", "List": "l", "Fin": "i", "Bool": "b", "Prop": "p"}
+
+
+def wish_for(binder: Binder) -> str:
+    """The name that it has, or else one that suits its type."""
+    return binder.name or ("h" if binder.is_proof else _LETTERS.get(binder.head, "x"))
 
 
 def joined(terms: Iterable[Term]) -> Term:
@@ -25,10 +33,18 @@ class GoalView:
         self.facts = [h for h in named if h.is_proof]
         self.induction_hypotheses = [h for h in named if h.kind == "induction hypothesis"]
         self.variables = [h for h in named if h.kind in ("variable", "let")]
+        self._reserved = shape.reserved
 
     def is_about(self, *types: str) -> bool:
         return self.shape.carrier in types or any(v.head in types for v in self.variables)
 
-    def fresh_names(self, *wishes: str) -> list[str]:
+    def fresh_names(self, *wishes: str, freed: Iterable[str] = ()) -> list[str]:
+        """The `freed` names are those of hypotheses that the tactic clears."""
         used = {term.name or term.head for term in self.whole.subterms}
-        return fresh_names(" ".join([*used, *self.shape.reserved]), wishes)
+        return fresh_names(" ".join(used.union(self._reserved).difference(freed)), wishes)
+
+    def reserving(self, *names: str) -> "GoalView":
+        """For the later steps of a candidate whose first step introduces these names."""
+        view = copy.copy(self)
+        view._reserved += names
+        return view

@@ -6,10 +6,13 @@ from dataclasses import replace
 
 from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.goal import GoalView, joined
+from proofgrove.engine.builtin.vocabulary import Vocabulary
 from proofgrove.engine.lean.protocol import NameKind
 from proofgrove.engine.lean.results import Goal, Premise
+from proofgrove.engine.lean.schemes import Case, PrincipleUse, Schemes
 from proofgrove.engine.lean.shape import Shape
 from proofgrove.engine.lean.supervisor import RequestFailed
+from proofgrove.engine.lean.theory import Theory
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.search.tree import Node
 
@@ -19,6 +22,8 @@ class GoalQueries:
         self.worker = worker
         self._views: dict[Goal, tuple[GoalView, Node]] = {}
         self._premises: dict[tuple[Goal, int, int], Sequence[Premise]] = {}
+        self._theories: list[Theory] = []
+        self._cases: dict[tuple[str, PrincipleUse], Sequence[Case]] = {}
 
     async def goal(self, node: Node) -> GoalView:
         if node.goals[0] not in self._views:
@@ -33,6 +38,31 @@ class GoalQueries:
         state = self._views[node.goals[0]][1].state
         texts = await self.worker.spell(state, [candidate.text for candidate in candidates])
         return [replace(c, text=text) for c, text in zip(candidates, texts, strict=True) if text]
+
+    async def vocabulary(self, node: Node) -> Vocabulary:
+        """Lean is asked again only for a goal with a symbol that no earlier answer covers."""
+        goal = await self.goal(node)
+        for theory in self._theories:
+            if theory.covers(goal.shape.symbols):
+                return Vocabulary(theory, goal)
+        theory = Theory()
+        with contextlib.suppress(RequestFailed):
+            theory = await self.worker.theory(node.state)
+            self._theories.append(theory)
+        return Vocabulary(theory, goal)
+
+    async def schemes(self, node: Node) -> Schemes:
+        with contextlib.suppress(RequestFailed):
+            return await self.worker.schemes(node.state)
+        return Schemes()
+
+    async def cases(self, node: Node, name: str, use: PrincipleUse) -> Sequence[Case]:
+        if (name, use) not in self._cases:
+            found: Sequence[Case] = ()
+            with contextlib.suppress(RequestFailed):
+                found = await self.worker.cases(node.state, name, use)
+            self._cases[name, use] = found
+        return self._cases[name, use]
 
     async def retrieve(self, node: Node, count: int) -> Sequence[Premise]:
         """As the Retriever of VERITAS."""

@@ -11,7 +11,7 @@ from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.goal import GoalView
 from proofgrove.engine.builtin.queries import GoalQueries
 from proofgrove.engine.builtin.queue import CandidateQueue, LazyRule
-from proofgrove.engine.builtin.rules import arithmetic, lemmas, structure
+from proofgrove.engine.builtin.rules import arithmetic, definitions, induction, lemmas, structure
 from proofgrove.engine.builtin.rules.automation import AUTOMATION, OPTIONAL_TACTICS, SLOW_SEARCHES
 from proofgrove.engine.builtin.rules.hints import hint_candidates, hinted_names
 from proofgrove.engine.builtin.rules.precedents import Precedent, Usage, most_like, names_in
@@ -174,12 +174,23 @@ class BuiltinTactician:
         goal, found = await self._queries.goal(node), list[Candidate]()
         if arithmetic.has_polynomials(goal):
             self._queue(node).add([LazyRule(partial(self._by_algebra, node, goal), 0.5, 0.05)])
-        unfolding = structure.forced_unfolding(goal, self._above().mentions)
-        for candidates in (unfolding, structure.candidates(goal), arithmetic.candidates(goal)):
+        unfolding = definitions.forced_unfolding(goal, self._above().mentions)
+        own = definitions.candidates(goal, await self._queries.vocabulary(node))
+        chance = 0.6 if goal.shape.symbols else 0.1
+        self._queue(node).add([LazyRule(partial(self._by_schemes, node), chance, 0.02)])
+        for candidates in (unfolding, own, structure.candidates(goal), arithmetic.candidates(goal)):
             with surviving("A rule", self._expander.emit):
                 found += candidates
         spelled = await self._queries.spelled(node, found)
         return self._weighed(goal, [*spelled, *lemmas.precedent_steps(self._usage)])
+
+    async def _by_schemes(self, node: Node) -> Iterable[Candidate]:
+        queries = self._queries
+        goal, schemes = await queries.goal(node), await queries.schemes(node)
+        words = await queries.vocabulary(node)
+        needed = induction.principles(goal, schemes, words)
+        cases = {principle: await queries.cases(node, *principle) for principle in needed}
+        return induction.candidates(goal, schemes, words, cases)
 
     async def _by_algebra(self, node: Node, goal: GoalView) -> Iterable[Candidate]:
         return await self._queries.spelled(node, await asyncio.to_thread(_solve, goal))

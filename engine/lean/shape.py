@@ -31,7 +31,7 @@ class Hypothesis(Binder, frozen=True):
     type: Term
     value: Term | None
     core: str
-    """The head of a proposition once its definitions are unfolded."""
+    """The head of its type once its definitions are unfolded."""
     in_target: bool
     constructors: tuple[Constructor, ...]
     """Of an inductive type that is no structure."""
@@ -53,6 +53,8 @@ class Shape(Record, frozen=True):
     binders: tuple[Binder, ...] = ()
     hypotheses: tuple[Hypothesis, ...] = ()
     definitions: tuple[Definition, ...] = ()
+    symbols: tuple[str, ...] = ()
+    """The full names of the user's own constants in it, those of the target first."""
     branches: bool = False
     """Whether the target holds an `if` or a `match`."""
     reserved: tuple[str, ...] = ()

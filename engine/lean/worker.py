@@ -16,9 +16,11 @@ from proofgrove.engine.lean.process import Process, WorkerDied
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.protocol import Envelope, HoleReport
 from proofgrove.engine.lean.results import Fault, Limits, Premise, Result, State, Step
+from proofgrove.engine.lean.schemes import Case, PrincipleUse, Schemes
 from proofgrove.engine.lean.shape import Shape, read_shape
 from proofgrove.engine.lean.supervisor import RequestFailed, Supervisor
 from proofgrove.engine.lean.terms import Row, Spelling, filled, placeholders
+from proofgrove.engine.lean.theory import Theory
 from proofgrove.engine.source.script import Script, Span, script_of
 from proofgrove.engine.source.text import Edit, Place, Source
 
@@ -82,6 +84,16 @@ class Worker(Supervisor):
 
     async def shape(self, state: State) -> Shape:
         return read_shape(*(await self._call("shape", tuple[list[Row], msgspec.Raw], state))[1])
+
+    async def theory(self, state: State) -> Theory:
+        return (await self._call("theory", Theory, state))[1]
+
+    async def schemes(self, state: State) -> Schemes:
+        return (await self._call("schemes", Schemes, state))[1]
+
+    async def cases(self, state: State, name: str, use: PrincipleUse) -> list[Case]:
+        """Those of a principle, or of a function's. None if there is no such thing in scope."""
+        return (await self._call("cases", list[Case], state, name=name, use=use))[1]
 
     async def spell(self, state: State, texts: Sequence[str]) -> list[str | None]:
         """Writes out the terms of the state's shape that were formatted into the texts."""

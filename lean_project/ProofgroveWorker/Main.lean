@@ -6,6 +6,8 @@ import ProofgroveWorker.Negation
 import ProofgroveWorker.Premises
 import ProofgroveWorker.Resemblance
 import ProofgroveWorker.HiddenSorries
+import ProofgroveWorker.Schemes
+import ProofgroveWorker.Theory
 
 /-!
 Reads requests and hands each to its handler. The pipes are named on the command line, so nothing
@@ -122,6 +124,9 @@ private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request 
   | "premises" =>
     let (index, wanted) := ((← (← worker.file).premises).index, ← IO.ofExcept (fromJson? request))
     query do index.retrieve state.holeContext (← Tactic.getMainGoal) wanted
+  | "theory" => query do theoryOf state.holeContext.preceding (← Tactic.getMainGoal)
+  | "schemes" => query do schemesOf (← Tactic.getMainGoal)
+  | "cases" => query do casesOfPrinciple (← field request String "name") (← field request String "use")
   | "kinds" => query do (← field request (Array String) "names").mapM (kindOfName ·)
   | "resembling" =>
     let (index, count) := ((← (← worker.file).premises).index, ← field request Nat "count")

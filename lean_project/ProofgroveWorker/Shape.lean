@@ -1,4 +1,5 @@
 import ProofgroveWorker.Induction
+import ProofgroveWorker.Libraries
 import ProofgroveWorker.State
 import ProofgroveWorker.Terms
 
@@ -42,15 +43,16 @@ structure Shape where
   binders : Array Binder
   hypotheses : Array Hypothesis
   definitions : Array Definition
+  symbols : Array String
   branches : Bool
   reserved : Array String
   deriving ToJson
 
-private def unfolded (type : Expr) : MetaM Expr := withCurrHeartbeats do
+def unfolded (type : Expr) : MetaM Expr := withCurrHeartbeats do
   withTheReader Core.Context ({ · with maxHeartbeats := 200000 }) do
     tryCatchRuntimeEx (whnfD type) fun _ => pure type
 
-private def binderOf (declaration : LocalDecl) : MetaM Binder := do
+def binderOf (declaration : LocalDecl) : MetaM Binder := do
   let (env, name) := (← getEnv, declaration.userName)
   let head := headOf (← instantiateMVars declaration.type)
   let (isInstance, isProof) := ((← isClass? declaration.type).isSome, ← isProp declaration.type)
@@ -84,6 +86,15 @@ private def definitionsOf (target : Expr) (facts : Array Expr) : MetaM (Array De
     return some { name := ← citableName name, isRecursive := ← isRecursiveDefinition name
                   isLocal := (env.getModuleIdxFor? name).isNone, inTarget := inTarget.contains name }
 
+/-- Whether Lean made the constant beside one that was written. -/
+def isGenerated (env : Environment) (name : Name) : Bool :=
+  (privateToUserName name).isInternalDetail || isReservedName env name || isAuxRecursor env name
+    || isNoConfusion env name || isMatcherCore env name
+    || (env.find? name.getPrefix matches some (.ctorInfo _)) || name matches .str _ "ctorElim"
+
+def ownConstants (env : Environment) (term : Expr) : Array Name :=
+  term.getUsedConstants.filter fun name => isUserDeclared env name && !isGenerated env name
+
 /-- Equal goals get equal tables, so a later request can name a term by its number. -/
 def shapeOf (goal : MVarId) : MetaM (Shape × Terms) := goal.withContext <| StateRefT'.run (s := {}) do
   let target := (← instantiateMVars (← goal.getType)).cleanupAnnotations.headBeta
@@ -97,7 +108,7 @@ def shapeOf (goal : MVarId) : MetaM (Shape × Terms) := goal.withContext <| Stat
     let isInductive := inductiveNames.contains declaration.userName
       || inductiveVariables.contains declaration.toExpr
     let mut core := ""
-    if isProof then core := headOf (← unfolded declaration.type)
+    if isProof || binder.kind == "variable" then core := headOf (← unfolded declaration.type)
     return { head := binder.head, name := ← nameInScope declaration, core
              kind := if isProof && isInductive then "induction hypothesis" else binder.kind
              type := ← Terms.add declaration.type, value := ← declaration.value?.mapM Terms.add
@@ -115,6 +126,7 @@ def shapeOf (goal : MVarId) : MetaM (Shape × Terms) := goal.withContext <| Stat
     binders := ← forallTelescope core fun binders _ => binders.mapM fun binder => do
       binderOf (← binder.fvarId!.getDecl)
     definitions := ← definitionsOf target facts
+    symbols := (ownConstants env (mkAppN target (← locals.mapM (instantiateMVars ·.type)))).map toString
     branches := (target.find? isBranch).isSome }
 
 end Proofgrove

@@ -1,0 +1,68 @@
+"""Unfolding, and automation that knows the user's definitions, constructors and lemmas."""
+
+import itertools
+from collections.abc import Callable, Iterator
+
+from proofgrove.engine.builtin.candidate import Candidate
+from proofgrove.engine.builtin.goal import GoalView
+from proofgrove.engine.builtin.vocabulary import Vocabulary, listed
+
+SOURCE = "definitions"
+_STEP = 0.005
+_FEW_LEMMAS, _MANY_LEMMAS = 5, 14
+
+
+def one_by_one(goal: GoalView) -> Iterator[Candidate]:
+    """For each definition that stands in the goal, be it the user's or a library's."""
+    definitions = goal.shape.definitions
+    for definition in definitions:
+        share = 1.0 if definition.is_local else 0.45
+        yield Candidate(f"simp [{definition.name}]", "unfold", 0.25 * share, 0.02, 0.35 * share)
+        place = "" if definition.in_target else " at *"
+        yield Candidate(f"unfold {definition.name}{place}", "unfold", 0.3 * share, _STEP)
+        if goal.facts:
+            yield Candidate(f"simp only [{definition.name}] at *", "unfold", 0.3 * share, _STEP)
+    for chosen, share in (([d for d in definitions if d.is_local], 1.0), (definitions[:8], 0.4)):
+        if names := listed(definition.name for definition in chosen):
+            yield Candidate(f"simp_all{names}", "unfold", 0.3 * share, 0.03)
+            yield Candidate(f"grind{names}", "unfold", 0.4 * share, 0.12)
+
+
+def forced_unfolding(goal: GoalView, is_mentioned: Callable[[str], bool]) -> Iterator[Candidate]:
+    """A plain definition of the file that no theorem speaks of yet can only be unfolded."""
+    plain = (d.name for d in goal.shape.definitions if d.is_local and not d.is_recursive)
+    if names := " ".join(itertools.filterfalse(is_mentioned, plain)):
+        # A weight above 1 makes up for the search's dislike of a goal that grows.
+        yield Candidate(f"unfold {names}{' at *' * bool(goal.facts)}", "unfold", 1, _STEP / 2, 2)
+
+
+def _finishing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
+    lemmas = [lemma.name for lemma in words.lemmas]
+    few, many = lemmas[:_FEW_LEMMAS], lemmas[:_MANY_LEMMAS]
+    share = 1.5 if goal.induction_hypotheses else 1.0
+    if words.for_grind:
+        yield Candidate(f"grind{listed(words.for_grind)}", SOURCE, 0.5 * share, 0.06, 0)
+    if words.for_simp:
+        yield Candidate(f"simp_all{listed(words.for_simp)}", SOURCE, 0.35 * share, 0.025, 0.6)
+        yield Candidate(f"simp{listed(words.for_simp)}", SOURCE, 0.25, 0.02, 0.6)
+    for names, part in ((few, 1.0), (many, 0.4)) if lemmas else ():
+        yield Candidate(f"grind{listed(words.for_grind, names)}", SOURCE, 0.4 * part, 0.08, 0)
+        yield Candidate(f"simp_all{listed(words.for_simp, names)}", SOURCE, 0.2 * part, 0.03, 0.2)
+        if words.for_simp:
+            yield Candidate(f"grind{listed(names)}", SOURCE, 0.15 * part, 0.08, 0)
+
+
+def _constructing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
+    """The premise index holds no constructors."""
+    for predicate in words.predicates:
+        if predicate.full_name == goal.shape.core:
+            for name in predicate.constructors:
+                yield Candidate(f"apply {name}", SOURCE, 0.4, 0.003, 0.7)
+    if words.predicates:
+        names = listed(words.constructors, (each.name for each in words.lemmas[:_FEW_LEMMAS]))
+        yield Candidate(f"solve_by_elim{names}", SOURCE, 0.2, 0.04, 0)
+
+
+def candidates(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
+    yield from _finishing(goal, words)
+    yield from _constructing(goal, words)

@@ -1,0 +1,72 @@
+"""The user's own definitions, predicates and lemmas that bear on one goal."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from proofgrove.engine.builtin.goal import GoalView
+from proofgrove.engine.lean.theory import OwnLemma, OwnSymbol, Theory
+
+_MOST_DEFINITIONS = 16
+_PER_LEVEL = 0.6
+"""What is left of a symbol's bearing on the goal with each definition that lies between them."""
+
+
+def listed(*groups: Iterable[str]) -> str:
+    """A tactic's list of lemmas with the blank before it, or nothing if there are none."""
+    names = ", ".join(dict.fromkeys(name for group in groups for name in group))
+    return names and f" [{names}]"
+
+
+class Vocabulary:
+    """Each list has first what is nearest to the goal."""
+
+    def __init__(self, theory: Theory, goal: GoalView) -> None:
+        known = {symbol.full_name: symbol for symbol in theory.symbols}
+        self.theory = theory
+        self.depths = dict.fromkeys(goal.shape.symbols, 0)
+        reached = list(self.depths)
+        for name in reached:
+            for used in known[name].uses if name in known else ():
+                if used not in self.depths:
+                    self.depths[used] = self.depths[name] + 1
+                    reached.append(used)
+        self.symbols = [known[name] for name in reached if name in known]
+        self.predicates = self.of_kind("predicate")
+        self.definitions = self.of_kind("plain", "recursive", "abbreviation")[:_MOST_DEFINITIONS]
+        self.lemmas = self._relevant_lemmas()
+
+    def of_kind(self, *kinds: str) -> list[OwnSymbol]:
+        return [symbol for symbol in self.symbols if symbol.kind in kinds]
+
+    @property
+    def for_simp(self) -> list[str]:
+        return [definition.name for definition in self.definitions]
+
+    @property
+    def for_grind(self) -> list[str]:
+        """`grind` unfolds an abbreviation by itself, and objects to its name."""
+        functions = [each for each in self.definitions if each.kind != "abbreviation"]
+        return [symbol.name for symbol in (*functions, *self.predicates)]
+
+    @property
+    def constructors(self) -> list[str]:
+        return [name for predicate in self.predicates for name in predicate.constructors]
+
+    def _relevant_lemmas(self) -> list[OwnLemma]:
+        """A lemma gains by the rare symbols that it shares, and loses by those that are foreign."""
+        lemmas = [lemma for lemma in self.theory.lemmas if not lemma.principle_for]
+        users = Counter(symbol for lemma in lemmas for symbol in lemma.symbols)
+
+        def relevance(distance: int, lemma: OwnLemma) -> float:
+            shared = [symbol for symbol in lemma.symbols if symbol in self.depths]
+            gain = sum(_PER_LEVEL ** self.depths[s] / users[s] ** 0.5 for s in shared)
+            foreign = len(lemma.symbols) - len(shared)
+            nearness = 1 + 2 / (2 + distance)
+            return gain * nearness * 0.25**foreign * (0.8 if lemma.is_unproved else 1)
+
+        scored = sorted(((relevance(*each), each[1]) for each in enumerate(lemmas)), key=_first)
+        return [lemma for score, lemma in reversed(scored) if score > 0.05]
+
+
+def _first(pair: tuple[float, OwnLemma]) -> float:
+    return pair[0]

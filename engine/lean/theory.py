@@ -1,0 +1,52 @@
+"""What the user has declared about a hole's goal, as `ProofgroveWorker/Theory.lean` sends it.
+
+The user's own declarations are those of the file, and of any package but the common libraries.
+"""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from proofgrove.engine.lean.results import Record
+
+
+class OwnSymbol(Record, frozen=True):
+    name: str
+    """As a proof cites it. Everywhere else in these records, a symbol goes by its full name."""
+    full_name: str
+    kind: Literal["plain", "abbreviation", "recursive", "predicate", "other"]
+    """A `predicate` is inductive, or a structure."""
+    uses: tuple[str, ...]
+    constructors: tuple[str, ...]
+    """Of a predicate."""
+    is_proposition: bool
+
+
+class CaseSplit(Record, frozen=True):
+    """How to take apart a lemma that says which forms a value can have."""
+
+    pattern: str
+    """For `rcases`, with `{}` for each of the `wishes`."""
+    wishes: tuple[str, ...]
+    subjects: tuple[str, ...]
+    """The heads of its arguments' types."""
+
+
+class OwnLemma(Record, frozen=True):
+    name: str
+    symbols: tuple[str, ...]
+    head: str
+    """Of its conclusion."""
+    is_unproved: bool
+    principle_for: str
+    """For an induction or case principle, the head of the type that it is about."""
+    case_split: CaseSplit | None = None
+
+
+class Theory(Record, frozen=True):
+    symbols: tuple[OwnSymbol, ...] = ()
+    """Those of the goal, and all that they use in turn."""
+    lemmas: tuple[OwnLemma, ...] = ()
+    """The nearest to the hole comes first."""
+
+    def covers(self, symbols: Iterable[str]) -> bool:
+        return {symbol.full_name for symbol in self.symbols}.issuperset(symbols)

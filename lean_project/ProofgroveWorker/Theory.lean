@@ -1,0 +1,137 @@
+import ProofgroveWorker.Compat
+import ProofgroveWorker.Shape
+
+/-!
+What the user has declared about the things that a goal speaks of. `engine/lean/theory.py` declares
+and describes the same records.
+-/
+
+namespace Proofgrove
+open Lean Meta Elab
+
+structure OwnSymbol where
+  name : String
+  fullName : String
+  kind : String
+  uses : Array String
+  constructors : Array String
+  isProposition : Bool
+  deriving ToJson
+
+structure CaseSplit where
+  pattern : String
+  wishes : Array String
+  subjects : Array String
+  deriving ToJson
+
+structure OwnLemma where
+  name : String
+  symbols : Array String
+  head : String
+  isUnproved : Bool
+  principleFor : String
+  caseSplit : Option CaseSplit
+  deriving ToJson
+
+structure Theory where
+  symbols : Array OwnSymbol
+  lemmas : Array OwnLemma
+  deriving ToJson
+
+private def mostSymbols := 150
+private def mostLemmas := 300
+
+/-- A recursive definition's body as it was written, before its recursion was compiled away. -/
+private def writtenBody? (env : Environment) (name : Name) : Option Expr :=
+  (Structural.eqnInfoExt.find? env name).map (·.value) <|> (WF.eqnInfoExt.find? env name).map (·.value)
+
+private def symbolOf (info : ConstantInfo) : MetaM (OwnSymbol × Array Name) := do
+  let (env, name) := (← getEnv, info.name)
+  let isProposition := info.type.getForallBody.isProp
+  let mut (kind, parts, constructors) := ("other", #[info.type], (#[] : Array Name))
+  match info with
+  | .defnInfo { value, .. } =>
+    unless env.isProjectionFn name || (← isProp info.type) do
+      let written := writtenBody? env name
+      parts := #[written.getD value, info.type]
+      unless Compat.isInstance env name || info.type.getForallBody.isSort && !isProposition do
+        let isAbbreviation ← isReducible name
+        kind := if written.isSome then "recursive" else if isAbbreviation then "abbreviation" else "plain"
+  | .inductInfo { ctors, .. } =>
+    if isProposition && !isClass env name then
+      (kind, constructors) := ("predicate", ctors.toArray)
+      parts ← constructors.mapM fun name => return (← getConstInfo name).type
+  | _ => pure ()
+  let uses := (ownConstants env (mkAppN (.sort 0) parts)).erase name
+  return ({ name := ← citableName name, fullName := toString name, kind, isProposition
+            uses := uses.map toString, constructors := ← constructors.mapM citableName }, uses)
+
+/-- The head of the type that a statement `… → motive x` is a principle for. -/
+private def principleFor (statement : Expr) : MetaM String := do
+  unless statement.getForallBody.getAppFn.isBVar do return ""
+  forallTelescope statement fun _ conclusion => do
+    let some subject := conclusion.getAppArgs.back?.filter (·.isFVar) | return ""
+    return headOf (← inferType subject)
+
+/-- An `rcases` pattern with `{}` for each new name. An equation for a subject is substituted. -/
+private partial def patternOf (subjects : Array Expr) (claim : Expr) : StateT (Array String) MetaM String := do
+  let rec parts (claim : Expr) : StateT (Array String) MetaM (List String) := do
+    if let some (left, right) := claim.and? then return (← enclosed left) :: (← parts right)
+    if let some (_, body@(.lam name ..)) := claim.app2? ``Exists then
+      modify (·.push (toString name.eraseMacroScopes))
+      return "{}" :: (← lambdaBoundedTelescope body 1 fun _ rest => parts rest)
+    return [← enclosed claim],
+  enclosed (claim : Expr) : StateT (Array String) MetaM String := do
+    let pattern ← patternOf subjects claim
+    return if claim.isAppOf ``Or then s!"({pattern})" else pattern
+  if let some (left, right) := claim.app2? ``Or then
+    return s!"{← enclosed left} | {← patternOf subjects right}"
+  if claim.and?.isSome || (claim.app2? ``Exists).any (·.2.isLambda) then
+    return s!"⟨{", ".intercalate (← parts claim)}⟩"
+  if let some (_, left, right) := claim.eq? then
+    let defines (one other : Expr) := subjects.contains one && !one.occurs other
+    if defines left right || defines right left then return "rfl"
+  modify (·.push "h")
+  return "{}"
+
+/-- For a statement that says, of any one or two values, which forms they can have. -/
+private def caseSplit? (statement : Expr) : MetaM (Option CaseSplit) := do
+  unless statement.getForallBody.isAppOf ``Or || statement.getForallBody.isAppOf ``Exists do
+    return none
+  forallTelescope statement fun binders claim => do
+    let subjects ← binders.filterM fun binder => return (← binder.fvarId!.getBinderInfo).isExplicit
+    if subjects.isEmpty || subjects.size > 2 || (← subjects.anyM isProof) then return none
+    let (pattern, wishes) ← (patternOf subjects claim).run #[]
+    return some { pattern, wishes, subjects := ← subjects.mapM (headOf <$> inferType ·) }
+
+/-- The lemmas come nearest first: those of the file from the hole upwards, then imported ones. -/
+def theoryOf (preceding : Preceding) (goal : MVarId) : MetaM Theory := goal.withContext do
+  let env ← getEnv
+  let mut names := ownConstants env (← termsOfGoal goal)
+  let mut symbols := #[]
+  while symbols.size < min names.size mostSymbols do
+    let (symbol, uses) ← symbolOf (← getConstInfo names[symbols.size]!)
+    symbols := symbols.push symbol
+    names := names ++ uses.filter (!names.contains ·)
+  let reached := names.foldl (·.insert ·) ({} : NameSet)
+  let mut found := #[]
+  for info in userConstants preceding.env do
+    let isPrinciple := info.type.getForallBody.getAppFn.isBVar
+    unless info matches .thmInfo _ | .axiomInfo _ || isPrinciple && info matches .defnInfo _ do continue
+    if isGenerated env info.name || env.isProjectionFn info.name then continue
+    let isLocal := (env.getModuleIdxFor? info.name).isNone
+    if isPrivateName info.name && !isLocal then continue
+    unless isPrinciple || info.type.getUsedConstants.any reached.contains
+      || isLocal && (ownConstants env info.type).isEmpty do continue
+    let line ← if isLocal then (·.elim 0 (·.range.pos.line)) <$> findDeclarationRanges? info.name else pure 0
+    found := found.push (line, found.size, info)
+  let nearest := (found.qsort fun a b => a.1 > b.1 || a.1 == b.1 && a.2.1 > b.2.1).extract 0 mostLemmas
+  let lemmas ← nearest.filterMapM fun (_, _, info) => do
+    let principleFor ← principleFor info.type
+    if principleFor.isEmpty && !(← isProp info.type) then return none
+    return some { name := ← citableName info.name, symbols := (ownConstants env info.type).map toString
+                  head := headOf info.type.getForallBody, principleFor, caseSplit := ← caseSplit? info.type
+                  isUnproved := ← preceding.restsOn .unproved info.name (settle := false) }
+  return { symbols, lemmas }
+
+end Proofgrove
