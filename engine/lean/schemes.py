@@ -34,6 +34,8 @@ class Call(Record, frozen=True):
     """The variables that stand for a parameter which changes in the recursion."""
     changing: tuple[str, ...]
     """The variables that occur in such an argument."""
+    variables: tuple[str, ...]
+    """Those that occur in any argument."""
     is_general: bool
     """Whether those arguments are distinct variables."""
 

@@ -26,6 +26,7 @@ structure Call where
   decreasing : String
   varying : Array String
   changing : Array String
+  variables : Array String
   isGeneral : Bool
   deriving ToJson, BEq
 
@@ -65,10 +66,9 @@ private def casesOf (eliminator : Name) : MetaM (Array Case) := do
   let some info ← observing? (getElimInfo eliminator) | return #[]
   let env ← getEnv
   forallTelescopeReducing info.elimType fun premises conclusion => do
-    premises.filterMapM fun premise => do
+    (premises.extract (info.motivePos + 1) premises.size).filterMapM fun premise => do
       let declaration ← premise.fvarId!.getDecl
-      let isCase := declaration.binderInfo.isExplicit && premise != conclusion.getAppFn
-        && !conclusion.getAppArgs.contains premise
+      let isCase := declaration.binderInfo.isExplicit && !conclusion.getAppArgs.contains premise
       unless isCase do return none
       let name := if declaration.userName.hasMacroScopes then "_" else quoted env declaration.userName
       return some { name, fields := ← fieldsOf conclusion.getAppFn declaration.type }
@@ -137,6 +137,7 @@ private partial def visit (inTarget : Bool) (depth : Nat) (e : Expr) : StateRefT
         text := ← if isWritten then textOf (mkAppN e.getAppFn (arguments.extract 0 changes.size)) else pure ""
         decreasing := (← variablesIn ((smaller.bind (arguments[·]?)).filter (·.isFVar)).toArray).getD 0 ""
         varying := ← variablesIn (data.filter (·.isFVar)), changing := ← variablesIn data
+        variables := ← variablesIn arguments
         isGeneral := data.all (·.isFVar) && data.allDiff }
       modify fun visit => { visit with calls := visit.calls.push call }
     if let some (kind, changes, smaller) := recursionOf env name then

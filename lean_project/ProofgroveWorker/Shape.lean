@@ -90,7 +90,7 @@ private def definitionsOf (target : Expr) (facts : Array Expr) : MetaM (Array De
 def isGenerated (env : Environment) (name : Name) : Bool :=
   (privateToUserName name).isInternalDetail || isReservedName env name || isAuxRecursor env name
     || isNoConfusion env name || isMatcherCore env name
-    || (env.find? name.getPrefix matches some (.ctorInfo _)) || name matches .str _ "ctorElim"
+    || (env.find? name.getPrefix matches some (.ctorInfo _)) || name.components.any [`ctorElim, `brecOn, `below].contains
 
 def ownConstants (env : Environment) (term : Expr) : Array Name :=
   term.getUsedConstants.filter fun name => isUserDeclared env name && !isGenerated env name

@@ -131,8 +131,11 @@ class _Choice:
         self.goal, self.schemes, self.words, self.cases = goal, schemes, words, cases
         self.share = _NESTED if goal.induction_hypotheses else 1.0
         movable = {v.name for v in goal.variables if v.head != "∀" and not v.value}
-        changing = {name for call in schemes.calls for name in call.changing} & movable
-        self.changing = [v.name for v in goal.variables if v.name in changing]
+        functions = [call for call in schemes.calls if call.kind not in ("predicate", "plain")]
+        parameters = {name for call in functions for name in call.variables}
+        parameters.difference_update(name for call in functions for name in call.changing)
+        changing = {name for call in schemes.calls for name in call.changing} - parameters
+        self.changing = [v.name for v in goal.variables if v.name in changing & movable]
 
     def generalizing(self, *fixed: str) -> str:
         return _generalizing(name for name in self.changing if name not in fixed)
@@ -155,7 +158,7 @@ class _Choice:
                 yield Candidate(_by_cases(self.goal, head, cases), SOURCE, 0.3, 0.01, 0.5)
                 continue
             chance = (0.85 if call.is_general else 0.15) * 0.7**rank
-            chances = {"": chance / 3, self.generalizing(*call.varying): chance}
+            chances = {"": chance / 3, self.generalizing(*call.variables): chance}
             for clause, chance in chances.items():
                 text = _by_cases(self.goal, head + clause, cases, call.varying)
                 yield from self.induct(head + clause, text, chance)
