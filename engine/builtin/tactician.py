@@ -19,6 +19,7 @@ from proofgrove.engine.builtin.rules.retries import retries
 from proofgrove.engine.builtin.sources import SourceAbove, imported_theorems
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.results import Goals
+from proofgrove.engine.lean.schemes import Schemes
 from proofgrove.engine.lean.supervisor import RequestFailed
 from proofgrove.engine.runtime.failures import surviving
 from proofgrove.engine.search.expander import Expander
@@ -41,6 +42,7 @@ _ON_PLAIN_ARITHMETIC = {
     "unfold": 0.3,
     "constructors": 0.15,
     "induction": 0.6,
+    induction.SOURCE: 0.6,
 }
 """Where Mathlib's tactics for numbers apply, how much more or less each source is worth."""
 
@@ -174,23 +176,27 @@ class BuiltinTactician:
         goal, found = await self._queries.goal(node), list[Candidate]()
         if arithmetic.has_polynomials(goal):
             self._queue(node).add([LazyRule(partial(self._by_algebra, node, goal), 0.5, 0.05)])
-        unfolding = definitions.forced_unfolding(goal, self._above().mentions)
-        own = definitions.candidates(goal, await self._queries.vocabulary(node))
-        chance = 0.6 if goal.shape.symbols else 0.1
-        self._queue(node).add([LazyRule(partial(self._by_schemes, node), chance, 0.02)])
-        for candidates in (unfolding, own, structure.candidates(goal), arithmetic.candidates(goal)):
+        words, schemes = await self._queries.vocabulary(node), await self._queries.schemes(node)
+        principled = partial(self._by_principles, node, schemes)
+        self._queue(node).add([LazyRule(principled, 0.6 if goal.shape.symbols else 0.1, 0.02)])
+        for candidates in (
+            definitions.forced_unfolding(goal, self._above().mentions),
+            definitions.candidates(goal, words),
+            induction.candidates(goal, schemes, words),
+            structure.candidates(goal),
+            arithmetic.candidates(goal),
+        ):
             with surviving("A rule", self._expander.emit):
                 found += candidates
         spelled = await self._queries.spelled(node, found)
         return self._weighed(goal, [*spelled, *lemmas.precedent_steps(self._usage)])
 
-    async def _by_schemes(self, node: Node) -> Iterable[Candidate]:
+    async def _by_principles(self, node: Node, schemes: Schemes) -> Iterable[Candidate]:
         queries = self._queries
-        goal, schemes = await queries.goal(node), await queries.schemes(node)
-        words = await queries.vocabulary(node)
+        goal, words = await queries.goal(node), await queries.vocabulary(node)
         needed = induction.principles(goal, schemes, words)
         cases = {principle: await queries.cases(node, *principle) for principle in needed}
-        return induction.candidates(goal, schemes, words, cases)
+        return self._weighed(goal, induction.by_principles(goal, schemes, words, cases))
 
     async def _by_algebra(self, node: Node, goal: GoalView) -> Iterable[Candidate]:
         return await self._queries.spelled(node, await asyncio.to_thread(_solve, goal))

@@ -32,7 +32,8 @@ class Vocabulary:
                     reached.append(used)
         self.symbols = [known[name] for name in reached if name in known]
         self.predicates = self.of_kind("predicate")
-        self.definitions = self.of_kind("plain", "recursive", "abbreviation")[:_MOST_DEFINITIONS]
+        definitions = self.of_kind("plain", "recursive", "looping", "abbreviation")
+        self.definitions = definitions[:_MOST_DEFINITIONS]
         self.lemmas = self._relevant_lemmas()
 
     def of_kind(self, *kinds: str) -> list[OwnSymbol]:
@@ -40,7 +41,7 @@ class Vocabulary:
 
     @property
     def for_simp(self) -> list[str]:
-        return [definition.name for definition in self.definitions]
+        return [each.name for each in self.definitions if each.kind != "looping"]
 
     @property
     def for_grind(self) -> list[str]:
@@ -64,9 +65,5 @@ class Vocabulary:
             nearness = 1 + 2 / (2 + distance)
             return gain * nearness * 0.25**foreign * (0.8 if lemma.is_unproved else 1)
 
-        scored = sorted(((relevance(*each), each[1]) for each in enumerate(lemmas)), key=_first)
-        return [lemma for score, lemma in reversed(scored) if score > 0.05]
-
-
-def _first(pair: tuple[float, OwnLemma]) -> float:
-    return pair[0]
+        scores = {lemma: relevance(distance, lemma) for distance, lemma in enumerate(lemmas)}
+        return sorted((each for each in lemmas if scores[each] > 0.05), key=lambda e: -scores[e])

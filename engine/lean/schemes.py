@@ -53,6 +53,8 @@ class Derivation(Record, frozen=True):
 
     name: str
     is_own: bool
+    is_order: bool
+    """Whether it is `≤` or `<` on ℕ."""
     indices: tuple[Index, ...]
     cases: tuple[Case, ...]
     possible: tuple[Case, ...] | None = None

@@ -41,6 +41,8 @@ class Hypothesis(Binder, frozen=True):
 class Definition(Record, frozen=True):
     name: str
     is_recursive: bool
+    loops: bool
+    """Whether `simp` would unfold it without end."""
     is_local: bool
     in_target: bool
 

@@ -13,8 +13,8 @@ class OwnSymbol(Record, frozen=True):
     name: str
     """As a proof cites it. Everywhere else in these records, a symbol goes by its full name."""
     full_name: str
-    kind: Literal["plain", "abbreviation", "recursive", "predicate", "other"]
-    """A `predicate` is inductive, or a structure."""
+    kind: Literal["plain", "abbreviation", "recursive", "looping", "predicate", "other"]
+    """A `predicate` is inductive, or a structure. `simp` unfolds a `looping` one without end."""
     uses: tuple[str, ...]
     constructors: tuple[str, ...]
     """Of a predicate."""

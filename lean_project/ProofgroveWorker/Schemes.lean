@@ -40,6 +40,7 @@ structure Index where
 structure Derivation where
   name : String
   isOwn : Bool
+  isOrder : Bool
   indices : Array Index
   cases : Array Case
   possible : Option (Array Case)
@@ -183,7 +184,8 @@ private def derivation? (goal : MVarId) (fact : LocalDecl) : TermElabM (Option D
              variables := ← variablesIn #[index] : Index }
   let cases ← casesOf (mkRecName info.name)
   let possible ← if isOwn then possibleCases goal fact.fvarId (← casesOf (mkCasesOnName info.name)) else pure none
-  return some { name, isOwn, indices, cases := if info.all.length == 1 then cases else #[], possible }
+  return some { name, isOwn, isOrder := info.name == ``Nat.le, indices, possible
+                cases := if info.all.length == 1 then cases else #[] }
 
 def schemesOf (goal : MVarId) : TermElabM Schemes := goal.withContext do
   let facts ← (← getLCtx).decls.toArray.filterMapM fun declaration? =>

@@ -32,6 +32,7 @@ structure Hypothesis extends Binder where
 structure Definition where
   name : String
   isRecursive : Bool
+  loops : Bool
   isLocal : Bool
   inTarget : Bool
   deriving ToJson
@@ -74,6 +75,15 @@ private def constructorsOf (type : Expr) : MetaM (Array Constructor) := do
         return some { ← binderOf declaration with isRecursive }
       return { name := quoted env name.componentsRev.head!, fields }
 
+/-- Whether `simp` would unfold it without end, as no pattern restricts its recursive equation. -/
+def unfoldsForever (env : Environment) (name : Name) : Bool :=
+  (Elab.WF.eqnInfoExt.find? env name).any fun info =>
+    let rec isMatch : Expr → Bool
+      | .lam _ _ body _ | .mdata _ body => isMatch body
+      | body => (isMatcherAppCore? env body).any fun matcher =>
+        (body.getAppArgs.extract matcher.getFirstDiscrPos matcher.getFirstAltPos).any (·.isBVar)
+    !isMatch info.value
+
 /-- Plain definitions that a proof might unfold, leaving out instances, projections and matchers. -/
 private def definitionsOf (target : Expr) (facts : Array Expr) : MetaM (Array Definition) := do
   let env ← getEnv
@@ -84,6 +94,7 @@ private def definitionsOf (target : Expr) (facts : Array Expr) : MetaM (Array De
         || (← isInstance name) || (← isMatcher name) then
       return none
     return some { name := ← citableName name, isRecursive := ← isRecursiveDefinition name
+                  loops := unfoldsForever env name
                   isLocal := (env.getModuleIdxFor? name).isNone, inTarget := inTarget.contains name }
 
 /-- Whether Lean made the constant beside one that was written. -/

@@ -56,7 +56,8 @@ private def symbolOf (info : ConstantInfo) : MetaM (OwnSymbol × Array Name) := 
       parts := #[written.getD value, info.type]
       unless Compat.isInstance env name || info.type.getForallBody.isSort && !isProposition do
         let isAbbreviation ← isReducible name
-        kind := if written.isSome then "recursive" else if isAbbreviation then "abbreviation" else "plain"
+        kind := if unfoldsForever env name then "looping"
+          else if written.isSome then "recursive" else if isAbbreviation then "abbreviation" else "plain"
   | .inductInfo { ctors, .. } =>
     if isProposition && !isClass env name then
       (kind, constructors) := ("predicate", ctors.toArray)

@@ -17,14 +17,18 @@ def one_by_one(goal: GoalView) -> Iterator[Candidate]:
     definitions = goal.shape.definitions
     for definition in definitions:
         share = 1.0 if definition.is_local else 0.45
-        yield Candidate(f"simp [{definition.name}]", "unfold", 0.25 * share, 0.02, 0.35 * share)
-        place = "" if definition.in_target else " at *"
-        yield Candidate(f"unfold {definition.name}{place}", "unfold", 0.3 * share, _STEP)
+        name, place = definition.name, "" if definition.in_target else " at *"
+        yield Candidate(f"unfold {name}{place}", "unfold", 0.3 * share, _STEP)
+        if definition.loops:
+            yield Candidate(f"rw [{name}]{place}", "unfold", 0.3 * share, _STEP)
+            continue
+        yield Candidate(f"simp [{name}]", "unfold", 0.25 * share, 0.02, 0.35 * share)
         if goal.facts:
-            yield Candidate(f"simp only [{definition.name}] at *", "unfold", 0.3 * share, _STEP)
+            yield Candidate(f"simp only [{name}] at *", "unfold", 0.3 * share, _STEP)
     for chosen, share in (([d for d in definitions if d.is_local], 1.0), (definitions[:8], 0.4)):
-        if names := listed(definition.name for definition in chosen):
+        if names := listed(definition.name for definition in chosen if not definition.loops):
             yield Candidate(f"simp_all{names}", "unfold", 0.3 * share, 0.03)
+        if names := listed(definition.name for definition in chosen):
             yield Candidate(f"grind{names}", "unfold", 0.4 * share, 0.12)
 
 
@@ -39,11 +43,12 @@ def forced_unfolding(goal: GoalView, is_mentioned: Callable[[str], bool]) -> Ite
 def _finishing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     lemmas = [lemma.name for lemma in words.lemmas]
     few, many = lemmas[:_FEW_LEMMAS], lemmas[:_MANY_LEMMAS]
-    share = 1.5 if goal.induction_hypotheses else 1.0
-    if words.for_grind:
+    share = 1.5 if goal.induction_hypotheses else 0.5 if goal.target.head == "∀" else 1.0
+    if words.for_grind or goal.induction_hypotheses:
         yield Candidate(f"grind{listed(words.for_grind)}", SOURCE, 0.5 * share, 0.06, 0)
-    if words.for_simp:
+    if words.for_simp or goal.induction_hypotheses:
         yield Candidate(f"simp_all{listed(words.for_simp)}", SOURCE, 0.35 * share, 0.025, 0.6)
+    if words.for_simp:
         yield Candidate(f"simp{listed(words.for_simp)}", SOURCE, 0.25, 0.02, 0.6)
     for names, part in ((few, 1.0), (many, 0.4)) if lemmas else ():
         yield Candidate(f"grind{listed(words.for_grind, names)}", SOURCE, 0.4 * part, 0.08, 0)

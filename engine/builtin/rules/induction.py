@@ -19,6 +19,8 @@ _SPLIT_AGAIN = 0.3
 """What is left of the chance of splitting a variable that an induction hypothesis speaks of."""
 _NESTED = 0.25
 """What is left of the chance of an induction within another."""
+_UNGUIDED = 0.4
+"""What is left of the chance of an induction that none of the user's recursions suggests."""
 _MOST_CALLS = 3
 _LIBRARY_PRINCIPLES = {
     "Nat": (("Nat.strongRecOn", 0.05),),
@@ -71,9 +73,10 @@ def _by_cases(goal: GoalView, tactic: str, cases: Sequence[Case], freed: Iterabl
     return "\n".join([f"{tactic} with", *map(arm, cases)]) if is_nameable else tactic
 
 
-def by_types(goal: GoalView) -> Iterator[Candidate]:
+def _by_types(goal: GoalView) -> Iterator[Candidate]:
     """What the types of the variables and hypotheses allow, whatever is said of them."""
-    subjects = [v for v in goal.variables if v.constructors and not v.value]
+    spoken_of = {term.name for term in goal.whole.subterms}
+    subjects = [v for v in goal.variables if v.constructors and not v.value and v.name in spoken_of]
     under_induction = {t.name for fact in goal.induction_hypotheses for t in fact.type.subterms}
     for subject in subjects:
         share = (1.0 if subject.in_target else 0.3) / len(subjects) ** 0.5
@@ -89,9 +92,6 @@ def by_types(goal: GoalView) -> Iterator[Candidate]:
     if 1 < len(subjects) <= 3:
         splits = " <;> ".join(f"cases {subject.name}" for subject in subjects)
         yield Candidate(f"{splits} <;> simp_all", "constructors", 0.1, 0.08)
-    for fact in filter(_is_recursive, goal.facts):
-        chance = 0.1 if fact.core == "Nat.le" else 0.5
-        yield Candidate(f"induction {fact.name}", "induction", chance, _STEP)
     for definition in goal.shape.definitions:
         if definition.is_recursive and not definition.is_local:
             yield Candidate(f"fun_induction {definition.name}", "induction", 0.135, _STEP)
@@ -112,14 +112,16 @@ def _named_principles(goal: GoalView, words: Vocabulary) -> Iterator[tuple[Hypot
     for subject in (*goal.variables, *goal.facts):
         if subject.value or not (subject.in_target or subject.is_proof):
             continue
-        own = [each.name for each in words.theory.lemmas if each.principle_for == subject.head != ""]
+        own = [
+            each.name for each in words.theory.lemmas if each.principle_for == subject.head != ""
+        ]
         yield from ((subject, name, 0.5 / rank) for rank, name in enumerate(own[:3], 1))
         head = subject.core if subject.core == "Quot" else subject.head
         yield from ((subject, *each) for each in _LIBRARY_PRINCIPLES.get(head, ()))
 
 
 def principles(goal: GoalView, schemes: Schemes, words: Vocabulary) -> list[Principle]:
-    """Those whose cases `candidates` needs."""
+    """Those whose cases `by_principles` needs."""
     named: list[Principle] = [(name, "using") for _, name, _ in _named_principles(goal, words)]
     return list(dict.fromkeys([*map(_principle_of, _followed_calls(schemes)), *named]))
 
@@ -144,7 +146,7 @@ class _Choice:
         """`text` is `head` with its arms. One tactic may close them all, which reads better."""
         chance *= self.share
         yield Candidate(text, SOURCE, chance, _STEP, min(1.6 * chance, 1.4))
-        if chance >= 0.4 and self.words.for_grind:
+        if chance >= 0.4:
             closing = f"{head} <;> grind{listed(self.words.for_grind)}"
             yield Candidate(closing, SOURCE, 0.6 * chance, 0.03, 0)
 
@@ -181,14 +183,17 @@ class _Choice:
             return
         goal, name = self.goal, derivation.name
         fixed = [index for index in derivation.indices if not index.is_variable]
-        if not all(index.text for index in fixed):
+        if not all(index.text for index in fixed) or (fixed and derivation.is_order):
             return
         names = goal.fresh_names(*(wish for _ in fixed for wish in ("e", "x")))
         equations, stand_ins = names[::2], names[1::2]
-        claims = (f"{e} : {i.text} = {x}" for e, i, x in zip(equations, fixed, stand_ins, strict=True))
+        claims = (
+            f"{e} : {i.text} = {x}" for e, i, x in zip(equations, fixed, stand_ins, strict=True)
+        )
         opening = f"generalize {', '.join(claims)} at {name}\n" if fixed else ""
         targets = [index.text for index in derivation.indices if index.is_variable]
-        chance = (0.9 if derivation.is_own else 0.2) * (0.5 if fixed else 1.0)
+        chance = 0.9 if derivation.is_own else 0.1 if derivation.is_order else 0.45
+        chance *= 0.5 if fixed else 1.0
         if any(fact.name == name for fact in goal.induction_hypotheses):
             chance *= _SPLIT_AGAIN
         for clause, part in {"": 0.5, self.generalizing(*targets): 1.0}.items():
@@ -239,15 +244,26 @@ class _Choice:
             yield Candidate(steps(uses), SOURCE, 0.6, _STEP, 1.2)
 
 
-def candidates(
+def candidates(goal: GoalView, schemes: Schemes, words: Vocabulary) -> Iterator[Candidate]:
+    choice = _Choice(goal, schemes, words, {})
+    chosen = [*choice.on_arguments()]
+    for derivation in schemes.derivations:
+        chosen += (*choice.on_derivation(derivation), *choice.by_inversion(derivation))
+    for lemma in [lemma for lemma in words.lemmas if lemma.case_split][:4]:
+        chosen += choice.by_case_lemma(lemma)
+    is_guided = any(each.is_own for each in (*schemes.calls, *schemes.derivations))
+    texts = {candidate.text for candidate in chosen}
+    yield from chosen
+    for candidate in _by_types(goal):
+        if candidate.text not in texts:
+            is_doubtful = is_guided and candidate.source == "induction"
+            yield candidate.scaled(_UNGUIDED if is_doubtful else 1.0)
+
+
+def by_principles(
     goal: GoalView, schemes: Schemes, words: Vocabulary, cases: Cases
 ) -> Iterator[Candidate]:
+    """Apart from the others, as Lean takes a moment to derive a function's principle."""
     choice = _Choice(goal, schemes, words, cases)
     yield from choice.on_functions()
-    yield from choice.on_arguments()
-    for derivation in schemes.derivations:
-        yield from choice.on_derivation(derivation)
-        yield from choice.by_inversion(derivation)
     yield from choice.by_principles()
-    for lemma in [lemma for lemma in words.lemmas if lemma.case_split][:4]:
-        yield from choice.by_case_lemma(lemma)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.goal import GoalView, wish_for
-from proofgrove.engine.builtin.rules import definitions, induction, witnesses
+from proofgrove.engine.builtin.rules import definitions, witnesses
 from proofgrove.engine.lean.terms import Term
 
 _STEP = 0.005
@@ -114,5 +114,4 @@ def _naming(goal: GoalView) -> Iterator[Candidate]:
 def candidates(goal: GoalView) -> Iterator[Candidate]:
     for rule in (_naming, _from_target, _from_conjunctions, _from_facts, _from_variables):
         yield from rule(goal)
-    yield from induction.by_types(goal)
     yield from definitions.one_by_one(goal)
