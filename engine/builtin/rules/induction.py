@@ -76,6 +76,7 @@ def _by_cases(goal: GoalView, tactic: str, cases: Sequence[Case], freed: Iterabl
 def _by_types(goal: GoalView) -> Iterator[Candidate]:
     """What the types of the variables and hypotheses allow, whatever is said of them."""
     spoken_of = {term.name for term in goal.whole.subterms}
+    spoken_of.update(variable.name for variable in goal.variables if variable.in_target)
     subjects = [v for v in goal.variables if v.constructors and not v.value and v.name in spoken_of]
     under_induction = {t.name for fact in goal.induction_hypotheses for t in fact.type.subterms}
     for subject in subjects:
@@ -251,7 +252,7 @@ def candidates(goal: GoalView, schemes: Schemes, words: Vocabulary) -> Iterator[
         chosen += (*choice.on_derivation(derivation), *choice.by_inversion(derivation))
     for lemma in [lemma for lemma in words.lemmas if lemma.case_split][:4]:
         chosen += choice.by_case_lemma(lemma)
-    is_guided = any(each.is_own for each in (*schemes.calls, *schemes.derivations))
+    is_guided = any(c.is_own for c in schemes.calls) or any(d.is_own for d in schemes.derivations)
     texts = {candidate.text for candidate in chosen}
     yield from chosen
     for candidate in _by_types(goal):
