@@ -25,7 +25,7 @@ class Candidate:
         """Candidates with the same tactic take about as long as each other within one hole."""
         if self.source == "hint":
             return self.text
-        return "" if self.is_draft else self.text.partition(" ")[0]
+        return "" if self.is_draft else self.text.partition(" ")[0] + "<;>" * ("<;>" in self.text)
 
     def scaled(self, factor: float) -> "Candidate":
         """Tried sooner or later. Only a factor below 1 carries over to the goals that it leaves."""

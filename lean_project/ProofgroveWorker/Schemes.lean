@@ -93,6 +93,10 @@ private def textOf (e : Expr) : TermElabM String := do
   let (number, terms) ← (Terms.add e).run {}
   return (← terms.spell number).elim "" (·.bare)
 
+/-- `fun_induction` does not read `l.f` as a call of `f`. -/
+private def textOfCall (function : Expr) (arguments : Array Expr) : TermElabM String :=
+  withOptions (·.setBool `pp.fieldNotation false) (textOf (mkAppN function arguments))
+
 /-- The kind of recursion, whether each parameter changes in it, and the one that gets smaller. -/
 private def recursionOf (env : Environment) (name : Name) : Option (String × Array Bool × Option Nat) :=
   let changes (group : Array Name) (fixed : FixedParamPerms) :=
@@ -127,7 +131,8 @@ private partial def visit (inTarget : Bool) (depth : Nat) (e : Expr) : StateRefT
   | .mdata _ inner | .proj _ _ inner => below inner
   | .app .. =>
     let (env, arguments) := (← getEnv, e.getAppArgs)
-    let .const name levels := e.getAppFn | (arguments.push e.getAppFn).forM below
+    arguments.forM below
+    let .const name levels := e.getAppFn | below e.getAppFn
     let isOwn := isUserDeclared env name
     let record (kind : String) (changes : Array Bool) (smaller : Option Nat) : StateRefT Visit TermElabM Unit := do
       let changing := (arguments.zip changes).filterMap fun (a, changes) => if changes then some a else none
@@ -135,7 +140,7 @@ private partial def visit (inTarget : Bool) (depth : Nat) (e : Expr) : StateRefT
       let isWritten := depth == 0 && kind != "predicate" && arguments.size ≥ changes.size
       let call : Call := {
         function := ← citableName name, kind, isOwn, inTarget
-        text := ← if isWritten then textOf (mkAppN e.getAppFn (arguments.extract 0 changes.size)) else pure ""
+        text := ← if isWritten then textOfCall e.getAppFn (arguments.extract 0 changes.size) else pure ""
         decreasing := (← variablesIn ((smaller.bind (arguments[·]?)).filter (·.isFVar)).toArray).getD 0 ""
         varying := ← variablesIn (data.filter (·.isFVar)), changing := ← variablesIn data
         variables := ← variablesIn arguments
@@ -152,7 +157,6 @@ private partial def visit (inTarget : Bool) (depth : Nat) (e : Expr) : StateRefT
         if depth == 0 && (body.find? fun e => e.isIte || e.isDIte || isMatcherAppCore env e).isSome then
           record "plain" (.replicate arguments.size false) none
         visit inTarget (depth + 1) body
-    arguments.forM below
   | _ => pure ()
 
 /-- The cases that the indices leave. A field that they determine is of the kind `instance`. -/
