@@ -5,6 +5,7 @@ import textwrap
 import hypothesis
 import pytest
 
+from proofgrove.engine.builtin import tactician
 from proofgrove.engine.proof import tidy
 from proofgrove.engine.session import finishing
 from proofgrove.engine.session.workspace import Workspace
@@ -35,10 +36,11 @@ def own_folders(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def patient_tidying(monkeypatch):
-    """How far a proof gets tidied must not depend on the machine's load."""
+def load_changes_little(monkeypatch):
+    """Load must neither cut tidying short, nor start `exact?`, whose first use takes seconds."""
     monkeypatch.setattr(finishing, "_TIDY_SECONDS", PATIENCE)
     monkeypatch.setattr(tidy, "_TRIAL_SECONDS", 10)
+    monkeypatch.setattr(tactician, "_SLOW_SEARCH_DELAY", 5)
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ HOSTILE = {
     "overflows the stack": "overflow",
     "eats memory": "devour",
 }
-MACROS = """import Lean
+MACROS = """import Lean.Elab.Tactic.Basic
 partial def deep (n : Nat) : Nat := deep (n + 1) + 1
 elab "overflow" : tactic => do Lean.logInfo m!"{deep 0}"
 elab "devour" : tactic => do

@@ -1,4 +1,6 @@
 import asyncio
+import contextlib
+import io
 import json
 import os
 import re
@@ -10,6 +12,7 @@ from pathlib import Path
 
 import psutil
 
+from proofgrove.app.cli import main
 from proofgrove.engine.lean.plain import plain_errors
 
 ROOT = Path(__file__).parent.parent
@@ -63,6 +66,14 @@ def proofgrove(*words, command=COMMAND, **options):
     )
     assert "Traceback" not in ran.stderr, ran.stderr
     return Ran(ran.returncode, ran.stdout, ran.stderr)
+
+
+def run_main(*words):
+    """As `proofgrove`, but in this process, which saves Python's start and keeps monkeypatches."""
+    output, errors = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(output), contextlib.redirect_stderr(errors):
+        status = main(list(map(str, words)))
+    return Ran(status, output.getvalue(), errors.getvalue())
 
 
 def patched(patch):

@@ -6,8 +6,17 @@ import sys
 import pytest
 
 from proofgrove.engine.lean.sandbox import sandbox_command
-from tests.endings import conditional_proof, ending_at
-from tests.support import EASY, HARD, ROOT, processes_in, proofgrove, start_proofgrove, wait_until
+from tests.endings import conditional_proof, end_searches_at
+from tests.support import (
+    EASY,
+    HARD,
+    ROOT,
+    processes_in,
+    proofgrove,
+    run_main,
+    start_proofgrove,
+    wait_until,
+)
 
 THREE = """
     namespace Demo
@@ -44,7 +53,7 @@ def test_readable_output_keeps_brackets_as_text(lean_file):
     "choice", [("--hole", 2), ("--line", 3), ("--decl", "two"), ("--decl", "Demo.two")]
 )
 def test_fill_selects(lean_file, choice):
-    [record] = proofgrove("fill", lean_file(THREE), "--json", *choice).records
+    [record] = run_main("fill", lean_file(THREE), "--json", *choice).records
     assert (record["hole"], record["line"], record["declaration"]) == (2, 3, "Demo.two")
 
 
@@ -55,23 +64,24 @@ def test_fill_takes_folders_and_leaves_hidden_ones_out(lean_file, tmp_path):
     assert ["sorry" in path.read_text() for path in paths] == [False, False, True]
 
 
-def test_conditional_fills_are_written_only_on_request(lean_file):
+def test_conditional_fills_are_written_only_on_request(lean_file, monkeypatch):
     text = "opaque P : Prop\naxiom given : P\ntheorem t : P := sorry\n"
-    path, command = lean_file(text), ending_at(conditional_proof)
-    ran = proofgrove("fill", path, "--json", "--write", "--hint", "exact given", command=command)
+    path = lean_file(text)
+    end_searches_at(conditional_proof, monkeypatch.setattr)
+    ran = run_main("fill", path, "--json", "--write", "--hint", "exact given")
     assert (ran.status, ran.records[0]["depends_on"]) == (1, ["given"])
     assert path.read_text() == text
-    proofgrove("fill", path, "--write", "--conditional", command=command)
+    run_main("fill", path, "--write", "--conditional")
     assert "sorry" not in path.read_text()
 
 
 def test_try_reports_what_is_left_and_spells_searches_out(lean_file):
     path = lean_file("theorem t (a b : Nat) : a + b = b + a ∧ True := by\n  sorry\n")
-    [left] = proofgrove(
+    [left] = run_main(
         "try", path, "--hole", 1, "--tactic", "refine ⟨?_, trivial⟩", "--json"
     ).records
     assert (left["status"], left["goals"]) == ("open", ["a b : Nat\n⊢ a + b = b + a"])
-    proofgrove("try", path, "--hole", 1, "--tactic", "refine ⟨?_, trivial⟩\nexact?", "--write")
+    run_main("try", path, "--hole", 1, "--tactic", "refine ⟨?_, trivial⟩\nexact?", "--write")
     assert path.read_text().endswith("  refine ⟨?_, trivial⟩\n  exact Nat.add_comm a b\n")
 
 
@@ -98,7 +108,7 @@ def test_bad_files_get_one_message(tmp_path, content, cause, words):
     path = tmp_path / "Bad.lean"
     if content:
         path.write_bytes(content)
-    ran = proofgrove(*words, path, "--json")
+    ran = run_main(*words, path, "--json")
     assert (ran.status, ran.output, ran.errors.count("proofgrove:")) == (2, "", 1)
     assert cause in ran.errors
 
@@ -128,13 +138,13 @@ def test_bad_usage_exits_with_two(lean_file, words, cause):
 def test_a_read_only_file_is_refused_before_the_search(lean_file):
     path = lean_file(HARD)
     path.chmod(0o444)
-    ran = proofgrove("fill", path, "--write", "--json")
+    ran = run_main("fill", path, "--write", "--json")
     assert (ran.status, ran.output) == (2, "")
     assert "read-only" in ran.errors
 
 
 def test_a_file_that_kills_the_worker_gets_one_message(lean_file):
-    ran = proofgrove("fill", lean_file("#eval (IO.Process.forceExit 7 : IO Unit)\n" + EASY))
+    ran = run_main("fill", lean_file("#eval (IO.Process.forceExit 7 : IO Unit)\n" + EASY))
     assert ran.status == 2
     assert "The Lean worker died while reading Test.lean: exit status 7" in ran.errors
 

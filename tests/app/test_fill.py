@@ -5,7 +5,6 @@ import signal
 
 import pytest
 
-from proofgrove.app.cli import main
 from proofgrove.app.commands import fill_command
 from proofgrove.app.fill_workspace import FillWorkspace
 from proofgrove.engine.runtime.folders import state_folder
@@ -18,21 +17,21 @@ from tests.support import (
     HARD,
     PATIENCE,
     QuietHost,
-    Ran,
     processes_in,
-    proofgrove,
+    run_main,
     start_proofgrove,
     wait_until,
 )
 
 
-def test_each_file_has_its_own_settings(lean_file, tmp_path):
+def test_each_file_has_its_own_settings(lean_file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     for folder in ("broken", "open", "private", "typo"):
         lean_file(EASY.replace("easy", f"in_{folder}"), f"{folder}/A.lean")
     lean_file("trace =", "broken/proofgrove.toml")
     lean_file("trace = false", "private/proofgrove.toml")
     lean_file("time-out = 1\ntrace = false", "typo/proofgrove.toml")
-    ran = proofgrove("fill", ".", "--json", cwd=tmp_path)
+    ran = run_main("fill", ".", "--json")
     assert (ran.status, ran.statuses) == (2, ["proved"] * 3)
     assert "broken/proofgrove.toml" in ran.errors
     assert ran.errors.count("Did you mean `timeout`?") == 1
@@ -41,7 +40,7 @@ def test_each_file_has_its_own_settings(lean_file, tmp_path):
 
 
 def test_a_malformed_url_is_an_error(lean_file):
-    ran = proofgrove("fill", lean_file(EASY), "--model-url", "http://[::1")
+    ran = run_main("fill", lean_file(EASY), "--model-url", "http://[::1")
     assert (ran.status, "`model-url` in the flags is not a valid URL" in ran.errors) == (2, True)
 
 
@@ -53,7 +52,7 @@ def test_a_bad_file_costs_only_itself(lean_file, tmp_path, flags):
     lean_file(EASY, "D.lean").chmod(0o444)
     dying = lean_file(f"{EASY}#eval (IO.Process.forceExit 7 : IO Unit)\n{HARD}", "E.lean")
     good = lean_file(EASY, "F.lean")
-    ran = proofgrove("fill", tmp_path, "--json", "--write", *flags)
+    ran = run_main("fill", tmp_path, "--json", "--write", *flags)
     assert ran.status == 2
     assert [(r["file"], r["written"]) for r in ran.records] == [
         (str(dying), False),
@@ -63,16 +62,15 @@ def test_a_bad_file_costs_only_itself(lean_file, tmp_path, flags):
     assert not processes_in(tmp_path)
 
 
-def test_an_exception_costs_only_its_hole(lean_file, monkeypatch, capsys):
+def test_an_exception_costs_only_its_hole(lean_file, monkeypatch):
     async def run(job, sound=Job.run):
         return 1 / 0 if job.hole.declaration == "hard" else await sound(job)
 
     monkeypatch.setattr(Job, "run", run)
-    assert main(["fill", str(lean_file(HARD + EASY)), "--json", "--write"]) == 2
-    output, errors = capsys.readouterr()
-    failed, proved = map(json.loads, output.splitlines())
+    ran = run_main("fill", lean_file(HARD + EASY), "--json", "--write")
+    failed, proved = ran.records
     assert ("ZeroDivisionError" in failed["reason"], proved["written"]) == (True, True)
-    assert "Test.lean" in errors
+    assert (ran.status, "Test.lean" in ran.errors) == (2, True)
 
 
 async def test_a_refusal_to_build_holds_for_its_project_and_consent_for_one_file(lean_file):
@@ -89,15 +87,15 @@ async def test_a_refusal_to_build_holds_for_its_project_and_consent_for_one_file
 
 def test_a_skipped_sorry_is_left(lean_file):
     path = lean_file(f"def n : Nat := sorry\n{EASY}")
-    ran = proofgrove("fill", path, "--json")
+    ran = run_main("fill", path, "--json")
     assert (ran.status, ran.statuses) == (1, ["skipped", "proved"])
-    assert proofgrove("fill", path, "--decl", "easy").status == 0
+    assert run_main("fill", path, "--decl", "easy").status == 0
 
 
 def test_an_unseen_sorry_is_not_called_none(lean_file):
     path = lean_file(EASY.replace("  ", "\t"))
     for command, status in (("fill", 1), ("holes", 0)):
-        ran = proofgrove(command, path)
+        ran = run_main(command, path)
         assert (ran.status, "Test.lean:2" in ran.errors) == (status, True)
         assert "no sorry" not in ran.output.lower()
 
@@ -105,35 +103,34 @@ def test_an_unseen_sorry_is_not_called_none(lean_file):
 def test_an_unseen_sorry_keeps_its_line_and_counts_only_if_chosen(lean_file):
     gains_a_line = f"theorem {'t' * 80} : 1 = 1 := by sorry\n"
     path = lean_file(f"{gains_a_line}example : True := by\n\tsorry\n{EASY}")
-    ran = proofgrove("fill", path)
+    ran = run_main("fill", path)
     assert ("\n+  rfl\n" in ran.output, "Test.lean:3:" in ran.errors) == (True, True)
-    assert proofgrove("fill", path, "--decl", "easy").status == 0
+    assert run_main("fill", path, "--decl", "easy").status == 0
 
 
 def test_a_named_file_is_opened_whatever_it_holds(lean_file, tmp_path):
     path = lean_file("theorem t : True := trivial")
     lean_file("trace =", "proofgrove.toml")
-    assert [proofgrove("fill", named).status for named in (tmp_path, path)] == [0, 2]
+    assert [run_main("fill", named).status for named in (tmp_path, path)] == [0, 2]
 
 
-def test_every_hole_of_every_file_gets_a_turn(lean_file, tmp_path, monkeypatch, capsys):
+def test_every_hole_of_every_file_gets_a_turn(lean_file, tmp_path, monkeypatch):
     skip_searches_for("hard", monkeypatch)
     lean_file(HARD + EASY, "A.lean")
     lean_file(HARD, "B.lean")
     last = lean_file(EASY, "C.lean")
-    flags = "--json", "--write", "--total-time", "1000", "--timeout", "9000"
-    ran = Ran(main(["fill", str(tmp_path), *flags]), *capsys.readouterr())
+    ran = run_main("fill", tmp_path, "--json", "--write", "--total-time", 1000, "--timeout", 9000)
     assert (ran.status, ran.statuses) == (1, ["open", "proved", "open", "proved"])
     assert all("--total-time" in record["reason"] for record in ran.records[::2])
     assert "sorry" not in last.read_text()
 
 
 def test_a_file_that_the_time_does_not_reach_is_left(lean_file):
-    ran = proofgrove("fill", lean_file(EASY), "--total-time", 0.001)
+    ran = run_main("fill", lean_file(EASY), "--total-time", 0.001)
     assert (ran.status, "--total-time ran out" in ran.errors) == (1, True)
 
 
-def test_a_command_that_never_ends_does_not_hold_up_the_write(lean_file, monkeypatch, capsys):
+def test_a_command_that_never_ends_does_not_hold_up_the_write(lean_file, monkeypatch):
     def with_a_short_check(seconds):
         budget = Budget(seconds)
         assert budget.check_seconds == seconds
@@ -142,8 +139,8 @@ def test_a_command_that_never_ends_does_not_hold_up_the_write(lean_file, monkeyp
 
     monkeypatch.setattr(fill_command, "Budget", with_a_short_check)
     path = lean_file(text := f"{EASY}#eval IO.sleep 100000000\n")
-    assert main(["fill", str(path), "--hole", "1", "--write", "--total-time", "1000"]) == 2
-    assert ("nothing was written" in capsys.readouterr().err, path.read_text()) == (True, text)
+    ran = run_main("fill", path, "--hole", 1, "--write", "--total-time", 1000)
+    assert (ran.status, "nothing was written" in ran.errors, path.read_text()) == (2, True, text)
 
 
 def test_an_interrupt_during_tidying_keeps_the_proof(lean_file):

@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 from proofgrove.engine import events
+from proofgrove.engine.builtin import tactician
 from tests.hostile import HOSTILE, MACROS
 from tests.support import (
     EASY,
@@ -24,6 +25,7 @@ from tests.support import (
     of_kind,
     processes_in,
     proofgrove,
+    run_main,
     start_proofgrove,
     wait_until,
 )
@@ -112,7 +114,8 @@ def test_a_full_cache_is_reported_briefly(lean_file, tmp_path, toolchain, monkey
 
 
 @pytest.mark.parametrize("kind", HOSTILE)
-async def test_the_search_goes_on_past_a_hostile_tactic(search, kind):
+async def test_the_search_goes_on_past_a_hostile_tactic(search, kind, monkeypatch):
+    monkeypatch.setattr(tactician, "_SLOW_SEARCH_DELAY", PATIENCE)
     text = f"{MACROS}example (n : Nat) (h : n * n = 4) : ∃ k, n < k := sorry"
     outcome, heard = await search(text, hint=(HOSTILE[kind],), memory=1.5, threads=1, parallel=1)
     hinted = [check for check in of_kind(heard, events.Checked) if check.source == "hint"]
@@ -132,7 +135,7 @@ async def test_the_search_goes_on_past_a_hostile_tactic(search, kind):
 def test_files_as_people_save_them(lean_file, text):
     path = lean_file("", "Mes théorèmes/à l'étude 1.lean")
     path.write_bytes(text.encode())
-    assert proofgrove("fill", path, "--write", "--json").statuses == ["proved"] * 3
+    assert run_main("fill", path, "--write", "--json").statuses == ["proved"] * 3
     assert re.fullmatch(re.escape(text).replace("sorry", r"[^\r\n]+"), path.read_bytes().decode())
 
 
@@ -147,12 +150,12 @@ def test_files_as_people_save_them(lean_file, text):
 def test_what_lean_cannot_read_is_named(lean_file, text, complaint):
     path = lean_file("")
     path.write_bytes(text.encode())
-    ran = proofgrove("fill", path, "--write")
+    ran = run_main("fill", path, "--write")
     assert complaint in ran.output + ran.errors
     assert (ran.status != 0, path.read_bytes()) == (True, text.encode())
 
 
 def test_deep_nesting_is_refused_without_a_crash(lean_file):
     tactic = f"exact {'(' * 20_000}Nat.le_succ n{')' * 20_000}"
-    [record] = proofgrove("try", lean_file(EASY), "--hole", 1, "--tactic", tactic, "--json").records
+    [record] = run_main("try", lean_file(EASY), "--hole", 1, "--tactic", tactic, "--json").records
     assert (record["status"], "nested" in record["error"]) == ("open", True)

@@ -8,23 +8,23 @@ from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.project import lone_file
 from tests.endings import conditional_proof, ending_at, rejected_proof
 from tests.lsp.client import Client
-from tests.support import FAULTS, eventually
+from tests.support import FAULTS, eventually, patched
 
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        *("guessed_measure", "other_modes", "dependent_goals", "variable_inclusion"),
-        *("warning_as_error", "reserved_tokens", "bare_term"),
-    ],
+FILLABLE = (
+    *("guessed_measure", "other_modes", "dependent_goals", "variable_inclusion"),
+    *("warning_as_error", "reserved_tokens", "bare_term"),
 )
-async def test_the_buffer_is_filled_with_text_that_lean_accepts(lean_file, toolchain, name):
-    path = lean_file(text := (FAULTS / f"{name}.lean").read_text())
-    async with Client.running() as client:
-        uri = client.open(path, text)
-        await client.ask("workspace/executeCommand", command="proofgrove.proveAll", arguments=[uri])
-        await eventually(lambda: "sorry" not in client.texts[uri])
-    assert await plain_errors(lone_file(path, toolchain), client.texts[uri]) == []
+
+
+async def test_the_buffer_is_filled_with_text_that_lean_accepts(lean_file, toolchain):
+    late = "from proofgrove.engine.builtin import tactician; tactician._SLOW_SEARCH_DELAY = 5"
+    async with Client.running(command=patched(late)) as client:
+        for name in FILLABLE:
+            path = lean_file(text := (FAULTS / f"{name}.lean").read_text(), f"{name}.lean")
+            uri = client.open(path, text)
+            summary = await client.prove_all(uri)
+            assert "sorry" not in client.texts[uri], (name, summary)
+            assert await plain_errors(lone_file(path, toolchain), client.texts[uri]) == [], name
 
 
 @pytest.mark.parametrize(

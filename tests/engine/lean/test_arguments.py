@@ -11,7 +11,7 @@ from proofgrove.engine.lean.arguments import parse_arguments
 from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.project import lone_file
 from tests.engine.lean.projects import lake, set_up_file
-from tests.support import FAULTS, proofgrove
+from tests.support import FAULTS, run_main
 
 TOML = """
 name = "main"
@@ -66,7 +66,7 @@ async def test_the_package_and_the_library_have_their_say(lean_file, toolchain, 
 
 def test_a_fill_keeps_the_build_passing(tmp_path, toolchain):
     shutil.copytree(FAULTS / "lake_arguments", tmp_path, dirs_exist_ok=True)
-    ran = proofgrove("fill", tmp_path, "--write", "--json", "--timeout", 60)
+    ran = run_main("fill", tmp_path, "--write", "--json", "--timeout", 60)
     assert (ran.status, ran.statuses) == (0, ["proved", "proved"])
     lake(toolchain, tmp_path, "build")
 

@@ -10,7 +10,7 @@ import pytest
 
 from proofgrove.engine.errors import ProofgroveError
 from tests.engine.lean.projects import contents, lake, set_up_file
-from tests.support import QuietHost, proofgrove
+from tests.support import QuietHost, run_main
 
 
 def git(folder, *words):
@@ -120,7 +120,7 @@ async def test_a_dependency_is_used_as_it_stands(project, toolchain, change):
 def test_a_proof_rests_on_the_users_own_branch(project):
     work_on_a_branch(project)
     before = own_files(project)
-    assert proofgrove("fill", project / "A.lean", "--build", "--json").statuses == ["proved"]
+    assert run_main("fill", project / "A.lean", "--build", "--json").statuses == ["proved"]
     assert own_files(project) == before
 
 

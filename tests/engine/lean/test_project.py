@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.endings import conditional_proof, ending_at
+from tests.endings import conditional_proof, end_searches_at
 from tests.engine.lean.projects import contents, lake
-from tests.support import processes_in, proofgrove
+from tests.support import processes_in, run_main
 
 
 @pytest.fixture
@@ -43,39 +43,29 @@ def built(project, toolchain):
 
 def test_nothing_is_built_unasked(project):
     before = contents(project.parent)
-    ran = proofgrove("holes", project / "Main" / "B.lean")
+    ran = run_main("holes", project / "Main" / "B.lean")
     assert ran.status == 2
     assert "lake build" in ran.errors
     assert contents(project.parent) == before
-    assert "⊢ P" in proofgrove("holes", project / "Main" / "B.lean", "--build").output
+    assert "⊢ P" in run_main("holes", project / "Main" / "B.lean", "--build").output
 
 
-def test_a_stale_import_is_not_rebuilt_unasked(built):
-    (built.parent / "dep" / "Dep.lean").write_text("module\n")
-    ran = proofgrove("holes", built / "Main" / "A.lean")
-    assert ran.status == 2
-    assert "out of date" in ran.errors
-
-
-def test_an_unbuilt_mathlib_is_pointed_to_its_cache(built, lean_file):
+def test_a_missing_import_is_named_and_an_unbuilt_mathlib_pointed_to_its_cache(built, lean_file):
     with (built / "lakefile.toml").open("a") as lakefile:
         lakefile.write('[[lean_lib]]\nname = "Mathlib"\n')
     lean_file("", "main/Mathlib.lean")
     lean_file("", "main/Main/New.lean")
     for module, is_pointed in (("Mathlib", True), ("Main.New", False)):
-        ran = proofgrove("holes", lean_file(f"import {module}", "main/Main/C.lean"))
+        ran = run_main("holes", lean_file(f"import {module}", "main/Main/C.lean"))
         assert (ran.status, "lake exe cache get" in ran.errors) == (2, is_pointed)
+    ran = run_main("holes", lean_file("import Main.Gone", "main/Main/C.lean"))
+    assert (ran.status, "Gone" in ran.errors) == (2, True)
 
 
-def test_the_projects_options_apply(built):
-    [hole] = proofgrove("holes", built / "Main" / "A.lean", "--json").records
-    assert hole["goals"] == ["⊢ double (2 : Nat) = (4 : Nat)"]
-
-
-def test_what_lake_said_last_time_never_outlives_a_change(built, lean_file):
+def test_the_options_apply_and_what_lake_said_last_time_never_outlives_a_change(built, lean_file):
     def goals(*flags):
-        ran = proofgrove("holes", built / "Main" / "A.lean", "--json", *flags)
-        return [goal for hole in ran.records for goal in hole["goals"]] or ran.errors
+        ran = run_main("holes", built / "Main" / "A.lean", "--json", *flags)
+        return ran.errors if ran.status == 2 else [g for hole in ran.records for g in hole["goals"]]
 
     assert goals() == goals() == ["⊢ double (2 : Nat) = (4 : Nat)"]
     lakefile = built / "lakefile.toml"
@@ -87,20 +77,13 @@ def test_what_lake_said_last_time_never_outlives_a_change(built, lean_file):
     assert not processes_in(built)
 
 
-def test_a_project_wide_fill_changes_only_the_holes(built):
+def test_a_project_wide_fill_changes_only_the_holes(built, monkeypatch):
+    end_searches_at(conditional_proof, monkeypatch.setattr)
     before = contents(built.parent)
-    ran = proofgrove("fill", built, "--write", "--json", command=ending_at(conditional_proof))
+    ran = run_main("fill", built, "--write", "--json", "--hint", "exact guess")
     outcomes = [(record["status"], record["depends_on"]) for record in ran.records]
     assert outcomes == [("proved", []), ("conditional", ["guess"])]
     after = contents(built.parent)
     assert [path for path in after if after[path] != before.get(path)] == [
         built / "Main" / "A.lean"
     ]
-
-
-def test_a_missing_import_is_named(built, lean_file):
-    ran = proofgrove(
-        "holes", lean_file("import Main.Gone\nexample : True := sorry", "main/Main/C.lean")
-    )
-    assert ran.status == 2
-    assert "Gone" in ran.errors

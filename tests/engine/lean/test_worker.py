@@ -8,8 +8,9 @@ from proofgrove.engine.lean.results import Limits
 from tests.support import processes_in
 
 LIMITS = Limits(seconds=60)
-FILE = """
-    import Lean
+PLAIN = "theorem t (a b : Nat) : a ≤ b → a < b + 1 ∧ True := by sorry"
+UNRULY = """
+    import Lean.Elab.Tactic.Basic
     open Lean Elab Tactic in
     elab "crash" : tactic => (IO.Process.forceExit 9 : IO Unit)
     open Lean Elab Tactic in
@@ -17,15 +18,23 @@ FILE = """
     open Lean Elab Tactic in
     elab "spin" : tactic => do repeat Core.checkInterrupted
     elab "doze" : tactic => (IO.sleep 2500 : IO Unit)
-    theorem t (a b : Nat) : a ≤ b → a < b + 1 ∧ True := by sorry
 """
+
+
+async def pose(open_text, text):
+    document = await open_text(text, threads=2)
+    [hole] = await document.holes()
+    return document.worker, hole.state
 
 
 @pytest.fixture
 async def posed(open_text):
-    document = await open_text(FILE, threads=2)
-    [hole] = await document.holes()
-    return document.worker, hole.state
+    return await pose(open_text, PLAIN)
+
+
+@pytest.fixture
+async def unruly(open_text):
+    return await pose(open_text, f"{UNRULY}    {PLAIN}")
 
 
 async def run_all(worker, state, candidates, limits=LIMITS):
@@ -44,32 +53,32 @@ async def test_a_shared_prefix_runs_once(posed):
     assert len({result.steps[0].state.ref.number for result in results.values()}) == 1
 
 
-async def test_a_quick_answer_overtakes_a_slow_one_which_can_be_cancelled(posed):
-    worker, state = posed
+async def test_a_quick_answer_overtakes_a_slow_one_which_can_be_cancelled(unruly):
+    worker, state = unruly
     for _ in range(100):
         async with contextlib.aclosing(worker.run(state, ["spin", "intro h"], LIMITS)) as results:
             assert (await anext(results)).candidate == "intro h"
     assert worker.starts == 1
 
 
-async def test_a_cancelled_tactic_may_take_a_few_seconds_to_stop(posed):
-    worker, state = posed
+async def test_a_cancelled_tactic_may_take_a_few_seconds_to_stop(unruly):
+    worker, state = unruly
     async with contextlib.aclosing(worker.run(state, ["doze", "intro h"], LIMITS)) as results:
         assert (await anext(results)).candidate == "intro h"
     assert (await worker.run_one(state, "doze", LIMITS)).fault is None
     assert worker.starts == 1
 
 
-async def test_both_limits_hold(posed):
-    worker, state = posed
+async def test_both_limits_hold(unruly):
+    worker, state = unruly
     assert (await worker.run_one(state, "spin", Limits(0.1))).fault.kind == "timeout"
     starved = await worker.run_one(state, "grind", Limits(60, heartbeats=1))
     assert "heartbeats" in starved.fault.message
     assert worker.starts == 1
 
 
-async def test_printing_cannot_reach_the_protocol(posed):
-    assert (await posed[0].run_one(posed[1], "chatter\ngrind", LIMITS)).closes
+async def test_printing_cannot_reach_the_protocol(unruly):
+    assert (await unruly[0].run_one(unruly[1], "chatter\ngrind", LIMITS)).closes
 
 
 @pytest.mark.parametrize(
@@ -77,9 +86,9 @@ async def test_printing_cannot_reach_the_protocol(posed):
     [("crash", "crash", LIMITS), ("sleep 600000", "timeout", Limits(2))],
 )
 async def test_states_survive_a_restart_and_only_the_culprit_is_blamed(
-    posed, culprit, kind, limits
+    unruly, culprit, kind, limits
 ):
-    worker, state = posed
+    worker, state = unruly
     deep = (await worker.run_one(state, "intro h\nconstructor", LIMITS)).steps[-1].state
     results = await run_all(worker, deep, [culprit, "omega", "skip"], limits)
     faults = {text: result.fault and result.fault.kind for text, result in results.items()}

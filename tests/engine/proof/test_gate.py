@@ -1,3 +1,4 @@
+import itertools
 import random
 import re
 
@@ -38,17 +39,23 @@ def mutate(proof, rng):
     return "".join(pieces).strip("\n")
 
 
-@pytest.mark.parametrize("statement", PROOFS)
-@pytest.mark.parametrize("place", ["by\n  sorry", "id sorry"])
-async def test_plain_lean_agrees_with_every_accepted_mutant(open_text, statement, place):
-    document = await open_text(f"theorem t {statement} := {place}\n")
+async def accepted(document, text, mutants, least):
+    """The text with each mutant that the gate accepts for its hole."""
+    document.source = Source(text)
     [hole] = await document.holes()
-    rng = random.Random(statement + place)
-    mutants = {mutate(PROOFS[statement], rng) for _ in range(250)}
     verdicts = [await gate.judge(document.worker, hole, mutant, 30) for mutant in sorted(mutants)]
     fills = [verdict for verdict in verdicts if isinstance(verdict, gate.Fill)]
-    assert 5 < len(fills) < len(mutants) / 2
-    await assert_plain_lean_agrees(document, [fill.filled.text for fill in fills])
+    assert least < len(fills) < len(mutants) / 2, text
+    return [fill.filled.text for fill in fills]
+
+
+async def test_plain_lean_agrees_with_every_accepted_mutant(open_text):
+    document, texts = await open_text(""), []
+    for statement, place in itertools.product(PROOFS, ["by\n  sorry", "id sorry"]):
+        rng = random.Random(statement + place)
+        mutants = {mutate(PROOFS[statement], rng) for _ in range(250)}
+        texts += await accepted(document, f"theorem t {statement} := {place}\n", mutants, 5)
+    await assert_plain_lean_agrees(document, texts)
 
 
 async def assert_plain_lean_agrees(document, texts):
@@ -99,20 +106,16 @@ REACHING = [
 ]
 
 
-@pytest.mark.parametrize("kind", AROUND)
-async def test_no_accepted_mutant_reaches_beyond_its_goal(open_text, kind):
-    text, check = AROUND[kind]
-    document = await open_text(text)
-    [hole] = await document.holes()
-    rng = random.Random(kind)
-    mutants = {
-        rng.choice(["\n", "; ", " <;> "]).join(rng.choices(REACHING, k=rng.randint(1, 3)))
-        for _ in range(150)
-    }
-    verdicts = [await gate.judge(document.worker, hole, mutant, 30) for mutant in sorted(mutants)]
-    fills = [verdict for verdict in verdicts if isinstance(verdict, gate.Fill)]
-    assert 2 < len(fills) < len(mutants) / 2
-    await assert_plain_lean_agrees(document, [f"{fill.filled.text}\n{check}" for fill in fills])
+async def test_no_accepted_mutant_reaches_beyond_its_goal(open_text):
+    document, texts = await open_text(""), []
+    for kind, (text, check) in AROUND.items():
+        rng = random.Random(kind)
+        mutants = {
+            rng.choice(["\n", "; ", " <;> "]).join(rng.choices(REACHING, k=rng.randint(1, 3)))
+            for _ in range(150)
+        }
+        texts += [f"{filled}\n{check}" for filled in await accepted(document, text, mutants, 2)]
+    await assert_plain_lean_agrees(document, texts)
 
 
 async def test_code_and_switches_are_refused(open_text):
