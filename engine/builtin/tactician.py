@@ -34,6 +34,8 @@ _LOCAL_PRECEDENTS, _IMPORTED_PRECEDENTS = 40, 24
 _WHOLE_PROOF_COST = 1.0
 """In Phase 1 each tactic gets the generous limit that goes with this cost."""
 _SLOW_SEARCH_DELAY = 1.0
+_SURE_STEP = 0.9
+"""After a step of this weight, the new goal is read before other steps are tried on the old."""
 _ON_PLAIN_ARITHMETIC = {
     "arithmetic": 3.0,
     "lemma": 0.3,
@@ -147,7 +149,8 @@ class BuiltinTactician:
             queue = CandidateQueue(self._is_usable, self._cost_of, self._expander.emit)
             self._queues[key] = queue
             queue.add([*self._hints, *AUTOMATION])
-            queue.add([LazyRule(partial(self._by_form, node), 0.3, 0.03)])
+            is_sure = node.parent and node.weight >= _SURE_STEP
+            queue.add([LazyRule(partial(self._by_form, node), 1.0 if is_sure else 0.3, 0.03)])
             self._once_indexed(queue, LazyRule(partial(self._by_lemmas, node), 0.3, 0.12))
             if node.parent is None:
                 queue.add([LazyRule(partial(self._by_precedent, node), 0.5, 0.04)])
@@ -188,7 +191,7 @@ class BuiltinTactician:
         ):
             with surviving("A rule", self._expander.emit):
                 found += candidates
-        spelled = await self._queries.spelled(node, found)
+        spelled = await self._queries.spelled(node, [*structure.intro_first(goal, found)])
         return self._weighed(goal, [*spelled, *lemmas.precedent_steps(self._usage)])
 
     async def _by_principles(self, node: Node, schemes: Schemes) -> Iterable[Candidate]:

@@ -9,14 +9,17 @@ from proofgrove.engine.builtin.vocabulary import Vocabulary, listed
 
 SOURCE = "definitions"
 _STEP = 0.005
+_NOTATIONS = ("Ne", "Not", "GE.ge", "GT.gt")
+"""Definitions that every tactic sees through."""
 _FEW_LEMMAS, _MANY_LEMMAS = 5, 14
 
 
 def one_by_one(goal: GoalView) -> Iterator[Candidate]:
     """For each definition that stands in the goal, be it the user's or a library's."""
-    definitions = goal.shape.definitions
+    definitions = [each for each in goal.shape.definitions if each.name not in _NOTATIONS]
+    has_own = any(definition.is_local for definition in definitions)
     for definition in definitions:
-        share = 1.0 if definition.is_local else 0.45
+        share = 1.0 if definition.is_local else 0.25 if has_own else 0.45
         name, place = definition.name, "" if definition.in_target else " at *"
         yield Candidate(f"unfold {name}{place}", "unfold", 0.3 * share, _STEP)
         if definition.loops:
@@ -43,7 +46,7 @@ def forced_unfolding(goal: GoalView, is_mentioned: Callable[[str], bool]) -> Ite
 def _finishing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     lemmas = [lemma.name for lemma in words.lemmas]
     few, many = lemmas[:_FEW_LEMMAS], lemmas[:_MANY_LEMMAS]
-    share = 1.5 if goal.induction_hypotheses else 0.5 if goal.target.head == "∀" else 1.0
+    share = 1.5 if goal.induction_hypotheses else 1.0
     if words.for_grind or goal.induction_hypotheses:
         yield Candidate(f"grind{listed(words.for_grind)}", SOURCE, 0.5 * share, 0.06, 0)
     if words.for_simp or goal.induction_hypotheses:

@@ -81,7 +81,7 @@ def _by_types(goal: GoalView) -> Iterator[Candidate]:
     under_induction = {t.name for fact in goal.induction_hypotheses for t in fact.type.subterms}
     for subject in subjects:
         share = (1.0 if subject.in_target else 0.3) / len(subjects) ** 0.5
-        if subject.name in under_induction:
+        if subject.name in under_induction or (subject.head == "Int" and goal.shape.symbols):
             share *= _SPLIT_AGAIN
         text = _by_constructors(goal, subject, f"cases {subject.name}")
         yield Candidate(text, "constructors", 0.25 * share, _STEP)
@@ -171,9 +171,12 @@ class _Choice:
         votes = Counter[str]()
         for call in self.schemes.calls:
             votes[call.decreasing] += 2 if call.in_target else 1
+            if call.kind == "well-founded" and len(call.varying) == 1:
+                votes[call.varying[0]] += 1
         subjects = [v for v in self.goal.variables if votes[v.name] and _is_recursive(v)]
         subjects.sort(key=lambda subject: -votes[subject.name])
-        most = 0.8 if any(call.is_own for call in self.schemes.calls) else 0.4
+        is_structural = any(call.is_own and call.decreasing for call in self.schemes.calls)
+        most = 0.8 if is_structural else 0.4
         for rank, subject in enumerate(subjects[:3]):
             head = f"induction {subject.name}{self.generalizing(subject.name)}"
             text = _by_constructors(self.goal, subject, head)

@@ -1,7 +1,7 @@
 """Steps that follow from the form of the target and of the hypotheses."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.goal import GoalView, wish_for
@@ -10,6 +10,7 @@ from proofgrove.engine.lean.terms import Term
 
 _STEP = 0.005
 """The cost of a step that only rearranges the goal."""
+_UNDER_BINDERS = 0.3
 
 
 def _step(text: str, source: str, chance: float) -> Candidate:
@@ -51,6 +52,13 @@ def _from_target(goal: GoalView) -> Iterator[Candidate]:
         yield Candidate(text, "split", 0.3, 0.03)
     if not shape.binders and goal.target.head != "False":
         yield _step(f"by_contra {hypothesis}", "contradiction", 0.05)
+
+
+def intro_first(goal: GoalView, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    """Nearly all that can be done under a `∀` can be done as well after `intro`."""
+    for each in candidates:
+        waits = goal.target.head == "∀" and each.source != "intro"
+        yield each.scaled(_UNDER_BINDERS) if waits else each
 
 
 def _conjuncts(fact: Term) -> int:
