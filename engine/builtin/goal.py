@@ -2,8 +2,9 @@
 
 import copy
 from collections.abc import Iterable
+from functools import cached_property
 
-from proofgrove.engine.lean.shape import Binder, Shape
+from proofgrove.engine.lean.shape import Binder, Hypothesis, Shape
 from proofgrove.engine.lean.terms import Term
 from proofgrove.engine.source.names import fresh_names
 
@@ -34,6 +35,12 @@ class GoalView:
         self.induction_hypotheses = [h for h in named if h.kind == "induction hypothesis"]
         self.variables = [h for h in named if h.kind in ("variable", "let")]
         self._reserved = shape.reserved
+
+    @cached_property
+    def used_variables(self) -> list[Hypothesis]:
+        """Those that the target or a hypothesis speaks of."""
+        names = {term.name for term in self.whole.subterms}
+        return [v for v in self.variables if v.in_target or v.name in names]
 
     def is_about(self, *types: str) -> bool:
         return self.shape.carrier in types or any(v.head in types for v in self.variables)

@@ -11,7 +11,14 @@ from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.goal import GoalView
 from proofgrove.engine.builtin.queries import GoalQueries
 from proofgrove.engine.builtin.queue import CandidateQueue, LazyRule
-from proofgrove.engine.builtin.rules import arithmetic, definitions, induction, lemmas, structure
+from proofgrove.engine.builtin.rules import (
+    arithmetic,
+    definitions,
+    induction,
+    inversion,
+    lemmas,
+    structure,
+)
 from proofgrove.engine.builtin.rules.automation import AUTOMATION, OPTIONAL_TACTICS, SLOW_SEARCHES
 from proofgrove.engine.builtin.rules.hints import hint_candidates, hinted_names
 from proofgrove.engine.builtin.rules.precedents import Precedent, Usage, most_like, names_in
@@ -19,7 +26,6 @@ from proofgrove.engine.builtin.rules.retries import retries
 from proofgrove.engine.builtin.sources import SourceAbove, imported_theorems
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.results import Goals
-from proofgrove.engine.lean.schemes import Schemes
 from proofgrove.engine.lean.supervisor import RequestFailed
 from proofgrove.engine.runtime.failures import surviving
 from proofgrove.engine.search.expander import Expander
@@ -180,12 +186,14 @@ class BuiltinTactician:
         if arithmetic.has_polynomials(goal):
             self._queue(node).add([LazyRule(partial(self._by_algebra, node, goal), 0.5, 0.05)])
         words, schemes = await self._queries.vocabulary(node), await self._queries.schemes(node)
-        principled = partial(self._by_principles, node, schemes)
+        inductions = induction.Inductions(goal, schemes, words, node.enclosing_steps())
+        principled = partial(self._by_principles, node, inductions)
         self._queue(node).add([LazyRule(principled, 0.6 if goal.shape.symbols else 0.1, 0.02)])
         for candidates in (
             definitions.forced_unfolding(goal, self._above().mentions),
             definitions.candidates(goal, words),
-            induction.candidates(goal, schemes, words),
+            inductions.by_constructors(),
+            inversion.candidates(goal, schemes, words),
             structure.candidates(goal),
             arithmetic.candidates(goal),
         ):
@@ -194,12 +202,9 @@ class BuiltinTactician:
         spelled = await self._queries.spelled(node, [*structure.intro_first(goal, found)])
         return self._weighed(goal, [*spelled, *lemmas.precedent_steps(self._usage)])
 
-    async def _by_principles(self, node: Node, schemes: Schemes) -> Iterable[Candidate]:
-        queries = self._queries
-        goal, words = await queries.goal(node), await queries.vocabulary(node)
-        needed = induction.principles(goal, schemes, words)
-        cases = {principle: await queries.cases(node, *principle) for principle in needed}
-        return self._weighed(goal, induction.by_principles(goal, schemes, words, cases))
+    async def _by_principles(self, node: Node, choice: induction.Inductions) -> Iterable[Candidate]:
+        cases = {each: await self._queries.cases(node, *each) for each in choice.principles()}
+        return self._weighed(await self._queries.goal(node), choice.by_principles(cases))
 
     async def _by_algebra(self, node: Node, goal: GoalView) -> Iterable[Candidate]:
         return await self._queries.spelled(node, await asyncio.to_thread(_solve, goal))

@@ -50,6 +50,12 @@ class Vocabulary:
         return [symbol.name for symbol in (*functions, *self.predicates)]
 
     @property
+    def for_grind_forwards(self) -> list[str]:
+        """With the constructors of the predicates, but not their inversion, which can blow up."""
+        predicates = [predicate.name for predicate in self.predicates]
+        return [f"intro {name}" if name in predicates else name for name in self.for_grind]
+
+    @property
     def constructors(self) -> list[str]:
         return [name for predicate in self.predicates for name in predicate.constructors]
 

@@ -64,3 +64,7 @@ class Derivation(Record, frozen=True):
 class Schemes(Record, frozen=True):
     calls: tuple[Call, ...] = ()
     derivations: tuple[Derivation, ...] = ()
+    unifiable: tuple[str, ...] = ()
+    """The hypotheses that equate two constructor terms."""
+    branching: tuple[str, ...] = ()
+    """Those that hold an `if` or a `match` outside all binders."""

@@ -43,6 +43,7 @@ class Definition(Record, frozen=True):
     is_recursive: bool
     loops: bool
     """Whether `simp` would unfold it without end."""
+    is_type: bool
     is_local: bool
     in_target: bool
 

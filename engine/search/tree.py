@@ -64,6 +64,10 @@ class Node:
             yield node
             node = node.parent
 
+    def enclosing_steps(self) -> Iterator[str]:
+        """The steps that have made its first goal, the latest first."""
+        return (node.step for node in self.lineage() if node.parent in self.serves)
+
     def descendants(self) -> Iterator["Node"]:
         pending = [self]
         while pending:

@@ -49,6 +49,8 @@ structure Derivation where
 structure Schemes where
   calls : Array Call
   derivations : Array Derivation
+  unifiable : Array String
+  branching : Array String
   deriving ToJson
 
 private partial def fieldsOf (motive : Expr) (type : Expr) : MetaM (Array Field) :=
@@ -154,7 +156,7 @@ private partial def visit (inTarget : Bool) (depth : Nat) (e : Expr) : StateRefT
     else if let some (.defnInfo info) := env.find? name then
       if isOwn && depth < 3 && !isMatcherCore env name && !env.isProjectionFn name then
         let body := (info.value.instantiateLevelParams info.levelParams levels).beta arguments
-        if depth == 0 && (body.find? fun e => e.isIte || e.isDIte || isMatcherAppCore env e).isSome then
+        if depth == 0 && !body.isLambda && (body.find? (isBranch env)).isSome then
           record "plain" (.replicate arguments.size false) none
         visit inTarget (depth + 1) body
   | _ => pure ()
@@ -191,12 +193,22 @@ private def derivation? (goal : MVarId) (fact : LocalDecl) : TermElabM (Option D
   return some { name, isOwn, isOrder := info.name == ``Nat.le, indices, possible
                 cases := if info.all.length == 1 then cases else #[] }
 
+private def isUnifiable (claim : Expr) : MetaM Bool := do
+  let some (_, left, right) := claim.eq? | return false
+  pure (left != right) <&&> isConstructorApp left <&&> isConstructorApp right
+
 def schemesOf (goal : MVarId) : TermElabM Schemes := goal.withContext do
   let facts ← (← getLCtx).decls.toArray.filterMapM fun declaration? =>
     declaration?.filterM fun declaration => pure (!declaration.isImplementationDetail) <&&> isProp declaration.type
   let visitAll : StateRefT Visit TermElabM Unit := do
     visit true 0 (← instantiateMVars (← goal.getType))
     for fact in facts do visit false 0 (← instantiateMVars fact.type)
-  return { calls := (← visitAll.run {}).2.calls, derivations := ← facts.filterMapM (derivation? goal) }
+  let env ← getEnv
+  let namesOf (test : Expr → MetaM Bool) : MetaM (Array String) := do
+    let chosen ← facts.filterM fun fact => do test (← instantiateMVars fact.type).cleanupAnnotations
+    return (← chosen.mapM (nameInScope ·)).filter (!·.isEmpty)
+  return { calls := (← visitAll.run {}).2.calls, derivations := ← facts.filterMapM (derivation? goal)
+           unifiable := ← namesOf isUnifiable
+           branching := ← namesOf fun type => pure (type.find? fun e => isBranch env e && !e.hasLooseBVars).isSome }
 
 end Proofgrove

@@ -33,6 +33,7 @@ structure Definition where
   name : String
   isRecursive : Bool
   loops : Bool
+  isType : Bool
   isLocal : Bool
   inTarget : Bool
   deriving ToJson
@@ -84,17 +85,19 @@ def unfoldsForever (env : Environment) (name : Name) : Bool :=
         (body.getAppArgs.extract matcher.getFirstDiscrPos matcher.getFirstAltPos).any (·.isBVar)
     !isMatch info.value
 
+def definesType (type : Expr) : Bool := type.getForallBody.isSort && !type.getForallBody.isProp
+
 /-- Plain definitions that a proof might unfold, leaving out instances, projections and matchers. -/
 private def definitionsOf (target : Expr) (facts : Array Expr) : MetaM (Array Definition) := do
   let env ← getEnv
   let inTarget := target.getUsedConstants
   (mkAppN target facts).getUsedConstants.filterMapM fun name => do
-    let some (.defnInfo _) := env.find? name | return none
+    let some (.defnInfo info) := env.find? name | return none
     if (privateToUserName name).isInternalDetail || env.isProjectionFn name
         || (← isInstance name) || (← isMatcher name) then
       return none
     return some { name := ← citableName name, isRecursive := ← isRecursiveDefinition name
-                  loops := unfoldsForever env name
+                  loops := unfoldsForever env name, isType := definesType info.type
                   isLocal := (env.getModuleIdxFor? name).isNone, inTarget := inTarget.contains name }
 
 /-- Whether Lean made the constant beside one that was written. -/
@@ -105,6 +108,9 @@ def isGenerated (env : Environment) (name : Name) : Bool :=
 
 def ownConstants (env : Environment) (term : Expr) : Array Name :=
   term.getUsedConstants.filter fun name => isUserDeclared env name && !isGenerated env name
+
+def isBranch (env : Environment) (e : Expr) : Bool :=
+  e.isIte || e.isDIte || e.isAppOf ``cond || isMatcherAppCore env e
 
 /-- Equal goals get equal tables, so a later request can name a term by its number. -/
 def shapeOf (goal : MVarId) : MetaM (Shape × Terms) := goal.withContext <| StateRefT'.run (s := {}) do
@@ -127,7 +133,6 @@ def shapeOf (goal : MVarId) : MetaM (Shape × Terms) := goal.withContext <| Stat
              isStructure := isStructure env (← whnfR declaration.type).getAppFn.constName
              constructors := ← constructorsOf declaration.type : Hypothesis }
   let facts ← (← locals.filterM (isProp ·.type)).mapM (instantiateMVars ·.type)
-  let isBranch (e : Expr) := e.isIte || e.isDIte || e.isAppOf ``cond || isMatcherAppCore env e
   let core ← unfolded target
   let subject := if core.isAppOf ``Exists then core else target
   let carrier ← subject.getAppArgs[0]?.mapM (whnfR ·)
@@ -138,6 +143,6 @@ def shapeOf (goal : MVarId) : MetaM (Shape × Terms) := goal.withContext <| Stat
       binderOf (← binder.fvarId!.getDecl)
     definitions := ← definitionsOf target facts
     symbols := (ownConstants env (mkAppN target (← locals.mapM (instantiateMVars ·.type)))).map toString
-    branches := (target.find? isBranch).isSome }
+    branches := (target.find? (isBranch env)).isSome }
 
 end Proofgrove

@@ -32,9 +32,22 @@ private def suggestionsOf (tactic : Syntax) : CoreM (Array Suggestion) := do
       return some { start := .ofByte map (startByte search), stop := .ofByte map (stopByte search)
                     message := ← message.data.toString }
 
+/--
+Whether the proofs hold a metavariable, newer than `counter`, that no goal stands for or mentions.
+`simpa using f ..` can close a goal so, with a premise of `f` left unproved.
+-/
+private def hasStrayMVar (proofs : Array Expr) (counter : Nat) : TacticM Bool := do
+  let goals ← getUnsolvedGoals
+  let isNew (id : MVarId) : MetaM Bool := return (← id.getDecl).index ≥ counter
+  if ← goals.anyM (isNew ·) then return false
+  let left ← (← Meta.getMVarsNoDelayed (mkAppN (.sort 0) proofs)).filterM (isNew ·)
+  if left.isEmpty then return false
+  let mentioned ← goals.toArray.flatMapM fun goal => do Meta.getMVars (← termsOfGoal goal)
+  return left.any (!mentioned.contains ·)
+
 private def advance (ctx : HoleContext) (tactic : Syntax) (withGoals : Bool) :
     TacticM (Except Fault Progress) := do
-  let before ← getGoals
+  let (before, counter) := (← getGoals, (← getMCtx).mvarCounter)
   let refusal ← IO.mkRef none
   let thrown? ← guardingCode refusal <| tryCatchRuntimeEx
     (do evalTactic tactic; Term.synthesizeSyntheticMVarsNoPostponing; pure none) (pure ∘ some)
@@ -46,6 +59,9 @@ private def advance (ctx : HoleContext) (tactic : Syntax) (withGoals : Bool) :
     let deps ← dependenciesOf ctx (mkAppN (.sort 0) terms) (settle := false)
     if let some fault := deps.fault? then
       return .error { fault with place := Place.ofByte (← getFileMap) (startByte tactic) }
+    if ← hasStrayMVar terms counter then
+      return .error { kind := "lean", message := "the tactic left a placeholder that is no goal"
+                      place := Place.ofByte (← getFileMap) (startByte tactic) }
     let goals ← (← getUnsolvedGoals).toArray.mapM (Goal.of ·)
     return .ok { goals, depends := deps.dependsOn ctx }
 

@@ -6,11 +6,15 @@ namespace Proofgrove
 open Lean
 
 /--
-Leaves out diagnostic traces. Unless `withGoals`, it also leaves out the goal that many tactics
-repeat in their errors, which the engine already has.
+Leaves out diagnostic traces, but for the limits that `grind` reached. Unless `withGoals`, it also
+leaves out the goal that many tactics repeat in their errors, which the engine already has.
 -/
 private partial def abridge (withGoals : Bool) : MessageData → MessageData
-  | .trace .. => .nil
+  | .trace data message children =>
+    if data.cls == `limit then "\n" ++ message
+    else if data.cls == `grind || data.cls == `limits then
+      .joinSep (children.toList.map (abridge withGoals)) .nil
+    else .nil
   | .ofGoal goal => if withGoals then .ofGoal goal else .nil
   | .withContext context inner => .withContext context (abridge withGoals inner)
   | .withNamingContext context inner => .withNamingContext context (abridge withGoals inner)

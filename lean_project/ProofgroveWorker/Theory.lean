@@ -54,7 +54,7 @@ private def symbolOf (info : ConstantInfo) : MetaM (OwnSymbol × Array Name) := 
     unless env.isProjectionFn name || (← isProp info.type) do
       let written := writtenBody? env name
       parts := #[written.getD value, info.type]
-      unless Compat.isInstance env name || info.type.getForallBody.isSort && !isProposition do
+      unless Compat.isInstance env name || definesType info.type do
         let isAbbreviation ← isReducible name
         kind := if unfoldsForever env name then "looping"
           else if written.isSome then "recursive" else if isAbbreviation then "abbreviation" else "plain"

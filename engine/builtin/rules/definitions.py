@@ -11,6 +11,7 @@ SOURCE = "definitions"
 _STEP = 0.005
 _NOTATIONS = ("Ne", "Not", "GE.ge", "GT.gt")
 """Definitions that every tactic sees through."""
+_INTRODUCTIONS = {"Or": ("Or.inl", "Or.inr"), "Exists": ("Exists.intro",), "And": ("And.intro",)}
 _FEW_LEMMAS, _MANY_LEMMAS = 5, 14
 
 
@@ -19,7 +20,9 @@ def one_by_one(goal: GoalView) -> Iterator[Candidate]:
     definitions = [each for each in goal.shape.definitions if each.name not in _NOTATIONS]
     has_own = any(definition.is_local for definition in definitions)
     for definition in definitions:
-        share = 1.0 if definition.is_local else 0.25 if has_own else 0.45
+        share = (
+            0.2 if definition.is_type else 1.0 if definition.is_local else 0.25 if has_own else 0.45
+        )
         name, place = definition.name, "" if definition.in_target else " at *"
         yield Candidate(f"unfold {name}{place}", "unfold", 0.3 * share, _STEP)
         if definition.loops:
@@ -37,7 +40,8 @@ def one_by_one(goal: GoalView) -> Iterator[Candidate]:
 
 def forced_unfolding(goal: GoalView, is_mentioned: Callable[[str], bool]) -> Iterator[Candidate]:
     """A plain definition of the file that no theorem speaks of yet can only be unfolded."""
-    plain = (d.name for d in goal.shape.definitions if d.is_local and not d.is_recursive)
+    own = (d for d in goal.shape.definitions if d.is_local and not d.is_type)
+    plain = (d.name for d in own if not d.is_recursive)
     if names := " ".join(itertools.filterfalse(is_mentioned, plain)):
         # A weight above 1 makes up for the search's dislike of a goal that grows.
         yield Candidate(f"unfold {names}{' at *' * bool(goal.facts)}", "unfold", 1, _STEP / 2, 2)
@@ -49,6 +53,11 @@ def _finishing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     share = 1.5 if goal.induction_hypotheses else 1.0
     if words.for_grind or goal.induction_hypotheses:
         yield Candidate(f"grind{listed(words.for_grind)}", SOURCE, 0.5 * share, 0.06, 0)
+    if words.predicates:
+        yield Candidate(f"grind{listed(words.for_grind_forwards)}", SOURCE, 0.2 * share, 0.06, 0)
+    if looping := [symbol.name for symbol in words.of_kind("looping")]:
+        names = listed(name for name in words.for_grind if name not in looping)
+        yield Candidate(f"grind{names}", SOURCE, 0.5 * share, 0.05, 0)
     if words.for_simp or goal.induction_hypotheses:
         yield Candidate(f"simp_all{listed(words.for_simp)}", SOURCE, 0.35 * share, 0.025, 0.6)
     if words.for_simp:
@@ -66,9 +75,19 @@ def _constructing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
         if predicate.full_name == goal.shape.core:
             for name in predicate.constructors:
                 yield Candidate(f"apply {name}", SOURCE, 0.4, 0.003, 0.7)
-    if words.predicates:
-        names = listed(words.constructors, (each.name for each in words.lemmas[:_FEW_LEMMAS]))
-        yield Candidate(f"solve_by_elim{names}", SOURCE, 0.2, 0.04, 0)
+    if not words.predicates:
+        return
+    heads = {goal.shape.core, *(term.head for term in goal.target.subterms)}
+    if words.of_kind("plain", "abbreviation") and heads.intersection(_INTRODUCTIONS):
+        heads.update(_INTRODUCTIONS)
+    logic = [name for head, names in _INTRODUCTIONS.items() if head in heads for name in names]
+    lemmas = [lemma.name for lemma in words.lemmas[:_FEW_LEMMAS]]
+    rules, share = listed(logic, words.constructors), 2.0 if "Exists" in heads else 1.0
+    yield Candidate(f"solve_by_elim{rules}", SOURCE, 0.25 * share, 0.03, 0)
+    yield Candidate(f"solve_by_elim (maxDepth := 10){rules}", SOURCE, 0.05 * share, 0.1, 0)
+    if lemmas:
+        rules = listed(logic, words.constructors, lemmas)
+        yield Candidate(f"solve_by_elim{rules}", SOURCE, 0.15 * share, 0.06, 0)
 
 
 def candidates(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:

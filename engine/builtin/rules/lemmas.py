@@ -79,7 +79,7 @@ def candidates(goal: GoalView, premises: Sequence[Premise], usage: Usage) -> Ite
         yield from _single_uses(premise, 0.5 * relevance(premise) + 0.3 / (1 + position))
     for premise in ordered[:16]:
         yield from _general_uses(premise, relevance(premise), goal)
-    own = [definition.name for definition in goal.shape.definitions if definition.is_local]
+    own = [each.name for each in goal.shape.definitions if each.is_local and not each.loops]
     rewriting = [premise.name for premise in fitting if premise.uses & {"rw", "simp"}]
     for count in (2, 4, 8, 16):
         if rewriting:

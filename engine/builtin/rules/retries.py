@@ -11,6 +11,8 @@ from proofgrove.engine.search.move import Attempt
 from proofgrove.engine.source.text import Source
 
 _LIST_ENTRY = re.compile(r"(?<=[\[,])[^\[\],⟨⟩]+(?=(?:,[^\[\]]*)?\])")
+_GRIND_LIMIT = re.compile(r"threshold: `\((splits|ematch|gen) := (\d+)\)`")
+_PLAIN_GRIND = re.compile(r"grind(?= \[|$)")
 _REPLACEMENTS = (
     ("motive is not type correct", r"^rw ", "simp only "),
     ("Type mismatch", r"^exact (.+)$", r"simpa using \1"),
@@ -34,6 +36,16 @@ def _without_culprit(candidate: Candidate, text: str, fault: Fault) -> Iterator[
         yield "\n".join(lines[: fault.place.line - 1] + lines[fault.place.line :])
 
 
+def _with_higher_limits(failed: Candidate, attempt: Attempt, fault: Fault) -> Iterator[Candidate]:
+    """For a `grind` that stopped at one of its limits, and is likely enough to be worth more."""
+    reached = {name: int(value) for name, value in _GRIND_LIMIT.findall(fault.message)}
+    if reached and failed.chance >= 0.3 and (call := _PLAIN_GRIND.match(failed.text)):
+        options = "".join(f" ({name} := {3 * value})" for name, value in reached.items())
+        text = f"grind{options}{failed.text[call.end() :]}"
+        chance = 0.3 if "splits" in reached else 0.1
+        yield Candidate(text, failed.source, failed.chance * chance, 0.3, 0, attempt.number)
+
+
 def retries(failed: Candidate, attempt: Attempt) -> Iterator[Candidate]:
     assert attempt.fault
     if attempt.fault.kind == "timeout":
@@ -42,6 +54,7 @@ def retries(failed: Candidate, attempt: Attempt) -> Iterator[Candidate]:
     elif failed.is_draft or "[" in failed.text:
         for text in _without_culprit(failed, attempt.text, attempt.fault):
             yield replace(failed, text=text, chance=failed.chance * 0.6, retry_of=attempt.number)
+    yield from _with_higher_limits(failed, attempt, attempt.fault)
     if error_class(attempt.fault) != "timeout":
         for phrase, pattern, replacement in _REPLACEMENTS:
             if phrase in attempt.fault.message and re.search(pattern, failed.text):

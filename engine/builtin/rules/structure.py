@@ -28,6 +28,9 @@ def _from_target(goal: GoalView) -> Iterator[Candidate]:
         if len(names) > 1:
             yield _step(f"intro {names[0]}", "intro", 0.15)
     elif shape.core == "And":
+        if (count := _conjuncts(goal.target)) > 2:
+            yield _step(f"refine ⟨{', '.join(['?_'] * count)}⟩", "split", 0.9)
+            plainly *= 0.3
         yield _step("constructor", "split", 0.85 * plainly)
     elif shape.core == "Iff":
         yield _step("constructor", "split", 0.6)

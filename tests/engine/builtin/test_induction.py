@@ -1,0 +1,132 @@
+"""The inductions and case analyses that are offered, and that Lean accepts them."""
+
+from proofgrove.engine.builtin.candidate import Candidate
+from proofgrove.engine.builtin.rules import definitions, inversion
+from proofgrove.engine.builtin.rules.induction import SOURCE, Inductions
+from proofgrove.engine.builtin.rules.retries import retries
+from proofgrove.engine.builtin.vocabulary import Vocabulary
+from proofgrove.engine.search.move import Attempt
+from tests.goals import goals_of
+
+FUNCTIONS = """
+def sumAcc : Nat → Nat → Nat | 0, acc => acc | n + 1, acc => sumAcc n (acc + n)
+def Nat.bits (n : Nat) : List Nat := if n = 0 then [] else n % 2 :: (n / 2).bits
+def value : List Nat → Nat | [] => 0 | b :: l => b + 2 * value l
+def find (a : Array Nat) : Nat := go 0 where
+  go (i : Nat) : Nat := if i < a.size then if a[i]! = 0 then i else go (i + 1) else a.size
+def Bounded (a : Array Nat) (r : Nat) : Prop := r ≤ a.size
+"""
+RELATIONS = """
+inductive Tm | num (n : Nat) | add (a b : Tm) deriving DecidableEq
+inductive Step : Tm → Tm → Prop
+  | add (m n) : Step (.add (.num m) (.num n)) (.num (m + n))
+  | left {a a' b} : Step a a' → Step (.add a b) (.add a' b)
+inductive Even : Nat → Prop | zero : Even 0 | step {n} : Even n → Even (n + 2)
+"""
+
+
+async def vocabulary(posed):
+    return Vocabulary(await posed.worker.theory(posed.state), posed.goal)
+
+
+async def offered(posed, steps=()):
+    """The mechanism's candidates, the likeliest first."""
+    worker, words = posed.worker, await vocabulary(posed)
+    schemes = await worker.schemes(posed.state)
+    choice = Inductions(posed.goal, schemes, words, steps)
+    cases = {each: await worker.cases(posed.state, *each) for each in choice.principles()}
+    found = [*choice.by_constructors(), *choice.by_principles(cases)]
+    found += inversion.candidates(posed.goal, schemes, words)
+    return sorted((each for each in found if each.source == SOURCE), key=lambda each: -each.chance)
+
+
+async def accepted(posed):
+    """The first lines of the steps, each of which runs."""
+    steps = [each.text for each in await offered(posed) if "grind" not in each.text]
+    for text in steps:
+        assert (await posed.run(text)).fault is None, text
+    return [text.partition(" with\n")[0] for text in steps]
+
+
+async def test_the_first_induction_follows_the_recursion(open_text):
+    claims = {
+        "(k n acc : Nat) : k + sumAcc n acc = k + sumAcc n 0 + acc": "fun_induction sumAcc n acc",
+        "(n : Nat) : 1 * value n.bits = n": "fun_induction Nat.bits n",
+        "(a : Array Nat) (i : Nat) : Bounded a (find.go a i)": "fun_induction find.go a i",
+        "(k : Nat) (l : List Nat) : l.foldl (· + ·) k = k + l.sum": "induction l generalizing k",
+    }
+    text = FUNCTIONS + "".join(f"example {claim} := sorry\n" for claim in claims)
+    for posed, first in zip(await goals_of(await open_text(text)), claims.values(), strict=True):
+        assert (await accepted(posed))[0] == first
+        closing = next(each.text for each in await offered(posed) if "grind" in each.text)
+        assert closing.startswith(first)
+        assert "sumAcc" in first or (await posed.run(closing)).closes, closing
+
+
+async def test_derivations_are_followed_and_inverted(open_text):
+    text = f"""{RELATIONS}
+example (t u v : Tm) (h : Step t u) (g : Step t v) : u = v := sorry
+example (n : Nat) (h : Even (2 * n + 1)) : False := sorry
+example (n : Nat) (t : Tm) (h : Step (.num n) t) : False := sorry
+example (t : Tm) : (∃ n, t = .num n) ∨ ∃ u, Step t u ∨ t = u := sorry
+example (a b c d : Tm) (e : a.add b = c.add d) (h : if a = c then False else True) : b = d := sorry
+example (a a' b : Tm) (h : Step a a') : False ∨ ∃ t, Step (a.add b) t := sorry"""
+    both, odd, stuck, progress, equal, stepping = await goals_of(await open_text(text))
+    assert "induction h generalizing v" in await accepted(both)
+    generalized = "generalize e : 2 * n + 1 = x at h\ninduction h generalizing n"
+    assert (await offered(odd))[0].text.startswith(f"{generalized} with\n| zero => ?_")
+    assert generalized in await accepted(odd)
+    assert (await stuck.run((await offered(stuck))[0].text)).closes
+    assert (await accepted(progress))[0] == "induction t"
+    assert {"cases e", "split at h"} <= set(await accepted(equal))
+    rules = definitions.candidates(stepping.goal, await vocabulary(stepping))
+    search = next(each.text for each in rules if each.text.startswith("solve_by_elim"))
+    assert (await stepping.run(search)).closes
+
+
+async def test_the_users_principles_and_case_lemmas_are_used(open_text):
+    text = """
+        def Z := Quot fun a b : Nat × Nat => a.1 + b.2 = b.1 + a.2
+        def diff (a b : Nat) : Z := Quot.mk _ (a, b)
+        axiom eq_diff (z : Z) : ∃ a b, z = diff a b
+        axiom snoc {P : List Nat → Prop} (nil : P []) (last : ∀ l x, P l → P (l ++ [x])) (l) : P l
+        example (p : Z → Z → Prop) (x y : Z) : p x y := sorry
+        example (l : List Nat) : l.reverse.sum = l.sum := sorry"""
+    quotient, lists = await goals_of(await open_text(text))
+    steps = await accepted(quotient)
+    assert steps[0] == "obtain ⟨a, b, rfl⟩ := eq_diff x\nobtain ⟨a', b', rfl⟩ := eq_diff y"
+    assert "induction x using Quot.inductionOn" in steps
+    assert "induction l using snoc" in await accepted(lists)
+    [outer, *_], [inner, *_] = await offered(lists), await offered(lists, ["induction k with"])
+    assert inner.chance < outer.chance / 2
+
+
+async def test_automation_knows_helpers_and_never_unfolds_without_end(open_text):
+    text = f"""{FUNCTIONS}
+axiom value_bits (n : Nat) : value n.bits = n
+axiom go_le (a : Array Nat) (i : Nat) : find.go a i ≤ a.size
+example (a : Array Nat) : Bounded a (find a) := sorry
+example (n : Nat) : n.bits = [] := sorry"""
+    program, looping = await goals_of(await open_text(text))
+    words = await vocabulary(program)
+    assert words.for_grind == ["Bounded", "find", "find.go"]
+    assert words.for_simp == ["Bounded", "find"]
+    assert [lemma.name for lemma in words.lemmas] == ["go_le"]
+    texts = [each.text for each in definitions.one_by_one(looping.goal)]
+    assert "rw [Nat.bits]" in texts
+    assert not [text for text in texts if text.startswith("simp")]
+
+
+async def test_grind_is_tried_again_with_the_limit_that_it_reached(open_text):
+    text = """
+        def double : Nat → Nat | 0 => 0 | n + 1 => double n + 2
+        example (n : Nat) : double (n + 7) = double n + 14 := sorry
+        example : False := sorry"""
+    deep, false = await goals_of(await open_text(text))
+    first = Candidate("grind [double]", definitions.SOURCE, 0.5)
+    fault = (await deep.run(first.text)).fault
+    attempt = Attempt(0, None, first.move, first.text, None, fault, None, 0, False, 0.1)
+    [again] = [each.text for each in retries(first, attempt) if "double" in each.text]
+    assert "(ematch := 15)" in again
+    assert (await deep.run(again)).closes
+    assert "placeholder" in (await false.run("simpa using Ne.irrefl ..")).fault.message
