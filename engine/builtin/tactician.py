@@ -17,6 +17,7 @@ from proofgrove.engine.builtin.rules import (
     induction,
     inversion,
     lemmas,
+    sequences,
     structure,
 )
 from proofgrove.engine.builtin.rules.automation import AUTOMATION, OPTIONAL_TACTICS, SLOW_SEARCHES
@@ -192,6 +193,7 @@ class BuiltinTactician:
         for candidates in (
             definitions.forced_unfolding(goal, self._above().mentions),
             definitions.candidates(goal, words),
+            sequences.candidates(goal, words),
             inductions.by_constructors(),
             inversion.candidates(goal, schemes, words),
             structure.candidates(goal),
@@ -199,7 +201,7 @@ class BuiltinTactician:
         ):
             with surviving("A rule", self._expander.emit):
                 found += candidates
-        spelled = await self._queries.spelled(node, [*structure.intro_first(goal, found)])
+        spelled = await self._queries.spelled(node, [*structure.sure_step_first(goal, found)])
         return self._weighed(goal, [*spelled, *lemmas.precedent_steps(self._usage)])
 
     async def _by_principles(self, node: Node, choice: induction.Inductions) -> Iterable[Candidate]:

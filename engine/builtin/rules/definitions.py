@@ -9,8 +9,8 @@ from proofgrove.engine.builtin.vocabulary import Vocabulary, listed
 
 SOURCE = "definitions"
 _STEP = 0.005
-_NOTATIONS = ("Ne", "Not", "GE.ge", "GT.gt")
-"""Definitions that every tactic sees through."""
+_NOTATIONS = ("Ne", "Not", "GE.ge", "GT.gt", "ite", "dite", "decide", "Array.size")
+"""Definitions that tactics know better as they stand."""
 _INTRODUCTIONS = {"Or": ("Or.inl", "Or.inr"), "Exists": ("Exists.intro",), "And": ("And.intro",)}
 _FEW_LEMMAS, _MANY_LEMMAS = 5, 14
 
@@ -44,7 +44,8 @@ def forced_unfolding(goal: GoalView, is_mentioned: Callable[[str], bool]) -> Ite
     plain = (d.name for d in own if not d.is_recursive)
     if names := " ".join(itertools.filterfalse(is_mentioned, plain)):
         # A weight above 1 makes up for the search's dislike of a goal that grows.
-        yield Candidate(f"unfold {names}{' at *' * bool(goal.facts)}", "unfold", 1, _STEP / 2, 2)
+        text = f"unfold {names}{' at *' * bool(goal.facts)}"
+        yield Candidate(text, "unfold", 1, _STEP / 2, 2)
 
 
 def _finishing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
@@ -62,6 +63,9 @@ def _finishing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
         yield Candidate(f"simp_all{listed(words.for_simp)}", SOURCE, 0.35 * share, 0.025, 0.6)
     if words.for_simp:
         yield Candidate(f"simp{listed(words.for_simp)}", SOURCE, 0.25, 0.02, 0.6)
+    if goal.shape.symbols or goal.induction_hypotheses:
+        both = f"simp_all{listed(words.for_simp)} <;> grind{listed(words.for_grind)}"
+        yield Candidate(both, SOURCE, 0.2 * share, 0.1, 0)
     for names, part in ((few, 1.0), (many, 0.4)) if lemmas else ():
         yield Candidate(f"grind{listed(words.for_grind, names)}", SOURCE, 0.4 * part, 0.08, 0)
         yield Candidate(f"simp_all{listed(words.for_simp, names)}", SOURCE, 0.2 * part, 0.03, 0.2)

@@ -1,7 +1,8 @@
 """Steps that follow from the form of the target and of the hypotheses."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.goal import GoalView, wish_for
@@ -10,7 +11,7 @@ from proofgrove.engine.lean.terms import Term
 
 _STEP = 0.005
 """The cost of a step that only rearranges the goal."""
-_UNDER_BINDERS = 0.3
+_BEFORE_SURE_STEP = 0.3
 
 
 def _step(text: str, source: str, chance: float) -> Candidate:
@@ -57,11 +58,18 @@ def _from_target(goal: GoalView) -> Iterator[Candidate]:
         yield _step(f"by_contra {hypothesis}", "contradiction", 0.05)
 
 
-def intro_first(goal: GoalView, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-    """Nearly all that can be done under a `∀` can be done as well after `intro`."""
+def sure_step_first(goal: GoalView, candidates: Sequence[Candidate]) -> Iterator[Candidate]:
+    """Nearly all can be done as well after `intro`, or after the target has had to be unfolded."""
+    head = goal.target.head
+    forced = [each for each in candidates if each.source == "unfold" and each.move.weight > 1]
+    is_folded = any(head.endswith(name) for each in forced for name in each.text.split()[1:])
     for each in candidates:
-        waits = goal.target.head == "∀" and each.source != "intro"
-        yield each.scaled(_UNDER_BINDERS) if waits else each
+        if each.source == "intro" if head == "∀" else not is_folded or each in forced:
+            yield each
+        elif head == "∀" or each.cost <= _STEP:
+            yield each.scaled(_BEFORE_SURE_STEP)
+        else:
+            yield replace(each, weight=each.move.weight * _BEFORE_SURE_STEP)
 
 
 def _conjuncts(fact: Term) -> int:

@@ -53,9 +53,9 @@ async def test_the_first_induction_follows_the_recursion(open_text):
         "(k n acc : Nat) : k + sumAcc n acc = k + sumAcc n 0 + acc": "fun_induction sumAcc n acc",
         "(n : Nat) : 1 * value n.bits = n": "fun_induction Nat.bits n",
         "(a : Array Nat) (i : Nat) : Bounded a (find.go a i)": "fun_induction find.go a i",
-        "(k : Nat) (l : List Nat) : l.foldl (· + ·) k = k + l.sum": "induction l generalizing k",
+        "(k : Nat) (l : List Nat) : k ≤ l.foldl (· + ·) k": "induction l generalizing k",
     }
-    text = FUNCTIONS + "".join(f"example {claim} := sorry\n" for claim in claims)
+    text = FUNCTIONS + "".join(f"example {claim} := by sorry\n" for claim in claims)
     for posed, first in zip(await goals_of(await open_text(text)), claims.values(), strict=True):
         assert (await accepted(posed))[0] == first
         closing = next(each.text for each in await offered(posed) if "grind" in each.text)
@@ -86,8 +86,9 @@ example (a a' b : Tm) (h : Step a a') : False ∨ ∃ t, Step (a.add b) t := sor
 
 async def test_the_users_principles_and_case_lemmas_are_used(open_text):
     text = """
-        def Z := Quot fun a b : Nat × Nat => a.1 + b.2 = b.1 + a.2
-        def diff (a b : Nat) : Z := Quot.mk _ (a, b)
+        axiom same : Setoid (Nat × Nat)
+        def Z := Quotient same
+        noncomputable def diff (a b : Nat) : Z := Quotient.mk same (a, b)
         axiom eq_diff (z : Z) : ∃ a b, z = diff a b
         axiom snoc {P : List Nat → Prop} (nil : P []) (last : ∀ l x, P l → P (l ++ [x])) (l) : P l
         example (p : Z → Z → Prop) (x y : Z) : p x y := sorry
@@ -95,7 +96,7 @@ async def test_the_users_principles_and_case_lemmas_are_used(open_text):
     quotient, lists = await goals_of(await open_text(text))
     steps = await accepted(quotient)
     assert steps[0] == "obtain ⟨a, b, rfl⟩ := eq_diff x\nobtain ⟨a', b', rfl⟩ := eq_diff y"
-    assert "induction x using Quot.inductionOn" in steps
+    assert "induction x using Quotient.inductionOn" in steps
     assert "induction l using snoc" in await accepted(lists)
     [outer, *_], [inner, *_] = await offered(lists), await offered(lists, ["induction k with"])
     assert inner.chance < outer.chance / 2
@@ -119,8 +120,8 @@ example (n : Nat) : n.bits = [] := sorry"""
 
 async def test_grind_is_tried_again_with_the_limit_that_it_reached(open_text):
     text = """
-        def double : Nat → Nat | 0 => 0 | n + 1 => double n + 2
-        example (n : Nat) : double (n + 7) = double n + 14 := sorry
+        def double : List Nat → Nat | [] => 0 | _ :: l => double l + 2
+        example (n : Nat) : double [n, n, n, n, n, n] = 12 := sorry
         example : False := sorry"""
     deep, false = await goals_of(await open_text(text))
     first = Candidate("grind [double]", definitions.SOURCE, 0.5)
