@@ -19,6 +19,8 @@ class Candidate:
     """What the search multiplies the priority of the goals it leaves by. By default, `chance`."""
     retry_of: int | None = None
     is_draft: bool = False
+    may_take: float = 0.0
+    """Seconds that its time limit must allow, for one that is now and then slow to succeed."""
 
     @property
     def tactic(self) -> str:
@@ -33,7 +35,8 @@ class Candidate:
 
     @property
     def move(self) -> Move:
-        limit = next((limit for limit in _TIME_LIMITS if limit >= 8 * self.cost), _TIME_LIMITS[-1])
+        needed = max(8 * self.cost, self.may_take)
+        limit = next((limit for limit in _TIME_LIMITS if limit >= needed), _TIME_LIMITS[-1])
         weight = self.chance if self.weight is None else self.weight
         return Move(self.text, self.source, weight, limit, None, self.is_draft, self.retry_of)
 

@@ -1,7 +1,7 @@
 """Unfolding, and automation that knows the user's definitions, constructors and lemmas."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.goal import GoalView
@@ -49,28 +49,38 @@ def forced_unfolding(goal: GoalView, is_mentioned: Callable[[str], bool]) -> Ite
 
 
 def _finishing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
-    lemmas = [lemma.name for lemma in words.lemmas]
-    few, many = lemmas[:_FEW_LEMMAS], lemmas[:_MANY_LEMMAS]
+    if not (goal.shape.symbols or goal.induction_hypotheses):
+        return
     share = 1.5 if goal.induction_hypotheses else 1.0
-    if words.for_grind or goal.induction_hypotheses:
-        yield Candidate(f"grind{listed(words.for_grind)}", SOURCE, 0.5 * share, 0.06, 0)
-    if words.predicates:
-        yield Candidate(f"grind{listed(words.for_grind_forwards)}", SOURCE, 0.2 * share, 0.06, 0)
+    # Without inversion, `grind` ends by itself within a few seconds.
+    patience = 0.0 if words.predicates else 4.0
+
+    def grind(names: Iterable[str], chance: float, cost: float) -> Candidate:
+        return Candidate(
+            f"grind{listed(names)}", SOURCE, chance * share, cost, 0, may_take=patience
+        )
+
     if looping := [symbol.name for symbol in words.of_kind("looping")]:
-        names = listed(name for name in words.for_grind if name not in looping)
-        yield Candidate(f"grind{names}", SOURCE, 0.5 * share, 0.05, 0)
+        yield grind((name for name in words.for_grind if name not in looping), 0.5, 0.05)
+    if words.for_grind or goal.induction_hypotheses:
+        yield grind(words.for_grind, 0.5, 0.06)
+    if words.predicates:
+        yield grind(words.for_grind_forwards, 0.2, 0.06)
+    simplifying = f"simp_all{listed(words.for_simp)}"
     if words.for_simp or goal.induction_hypotheses:
-        yield Candidate(f"simp_all{listed(words.for_simp)}", SOURCE, 0.35 * share, 0.025, 0.6)
+        yield Candidate(simplifying, SOURCE, 0.35 * share, 0.025, 0.6)
     if words.for_simp:
         yield Candidate(f"simp{listed(words.for_simp)}", SOURCE, 0.25, 0.02, 0.6)
-    if goal.shape.symbols or goal.induction_hypotheses:
-        both = f"simp_all{listed(words.for_simp)} <;> grind{listed(words.for_grind)}"
-        yield Candidate(both, SOURCE, 0.2 * share, 0.1, 0)
-    for names, part in ((few, 1.0), (many, 0.4)) if lemmas else ():
-        yield Candidate(f"grind{listed(words.for_grind, names)}", SOURCE, 0.4 * part, 0.08, 0)
-        yield Candidate(f"simp_all{listed(words.for_simp, names)}", SOURCE, 0.2 * part, 0.03, 0.2)
-        if words.for_simp:
-            yield Candidate(f"grind{listed(names)}", SOURCE, 0.15 * part, 0.08, 0)
+    both = f"{simplifying} <;> grind{listed(words.for_grind)}"
+    yield Candidate(both, SOURCE, 0.2 * share, 0.1, 0, may_take=patience)
+
+
+def _with_lemmas(words: Vocabulary) -> Iterator[Candidate]:
+    for count, share in ((_FEW_LEMMAS, 1.0), (_MANY_LEMMAS, 0.4)) if words.lemmas else ():
+        names = [lemma.name for lemma in words.lemmas[:count]]
+        yield Candidate(f"grind{listed(words.for_grind, names)}", SOURCE, 0.4 * share, 0.08, 0)
+        yield Candidate(f"simp_all{listed(words.for_simp, names)}", SOURCE, 0.2 * share, 0.03, 0.2)
+        yield Candidate(f"grind{listed(names)}", SOURCE, 0.15 * share, 0.08, 0)
 
 
 def _constructing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
@@ -96,4 +106,5 @@ def _constructing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
 
 def candidates(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     yield from _finishing(goal, words)
+    yield from _with_lemmas(words)
     yield from _constructing(goal, words)

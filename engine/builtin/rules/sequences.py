@@ -42,8 +42,8 @@ def _restatements(goal: GoalView) -> Iterator[str]:
 def candidates(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     if lemmas := list(_restatements(goal)):
         restating = f"simp_all{listed(words.for_simp, lemmas)}"
-        yield Candidate(f"{restating} <;> grind{listed(words.for_grind)}", SOURCE, 0.25, 0.1, 0)
+        yield Candidate(f"{restating} <;> grind{listed(words.for_grind)}", SOURCE, 0.4, 0.15, 0)
         yield Candidate(restating, SOURCE, 0.15, 0.03, 0.4)
     # A function that panics is a thin wrapper, of which few lemmas speak.
     if wrappers := [each.name for each in goal.shape.definitions if each.name.endswith("!")]:
-        yield Candidate(f"grind{listed(words.for_grind, wrappers)}", SOURCE, 0.3, 0.1, 0)
+        yield Candidate(f"grind{listed(words.for_grind, wrappers)}", SOURCE, 0.5, 0.15, 0)
