@@ -18,6 +18,8 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 # Hundreds of child processes would each compile the same sources.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# PyTorch's threads spin while they wait for each other, and another test has the other core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def pytest_collection_modifyitems(items):

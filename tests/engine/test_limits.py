@@ -58,7 +58,7 @@ async def test_brackets_may_be_500_deep(open_text):
 async def test_a_huge_reply_of_the_worker_costs_only_its_tactic(open_text, monkeypatch):
     monkeypatch.setattr(process, "REPLY_LIMIT", process.REPLY_LIMIT // 64)
     document = await open_text("""
-        import Lean
+        import Lean.Elab.Tactic.Basic
         elab "shout" : tactic => throwError (String.pushn "" 'x' (2 ^ 20))
         theorem t : True := by sorry
     """)

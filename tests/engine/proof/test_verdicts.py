@@ -246,7 +246,6 @@ async def test_rfl_stays_a_tactic_where_the_term_would_break_the_file(open_text)
 
 
 LINTED = """
-    import Lean
     set_option warningAsError true
     set_option warn.sorry false
     theorem t (a b : Nat) (h : a < b) : a + 0 = a := by
@@ -279,7 +278,7 @@ async def test_a_new_name_is_no_keyword(search):
 
 async def test_every_way_to_leave_a_sorry_is_named(open_text):
     document = await open_text("""
-        import Lean
+        import Lean.Elab.Tactic.Basic
         open Lean Elab Tactic in
         elab "trust" : tactic => do (← getMainGoal).admit
         macro_rules | `(tactic| trivial) => `(tactic| sorry)
