@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 from proofgrove.engine.search.move import Move
 
+SURE = 4.0
+"""The weight of a step that loses nothing. It outweighs the search's dislike of a growing goal."""
 _TIME_LIMITS = (1.0, 4.0, 16.0, 64.0)
 
 

@@ -61,9 +61,23 @@ class Derivation(Record, frozen=True):
     """For the user's predicates, the constructors that fit the indices."""
 
 
+class Pattern(Record, frozen=True):
+    """For `rcases`. It takes apart all the connectives at the top of a proposition."""
+
+    text: str
+    """With `{}` for each of the `wishes`."""
+    wishes: tuple[str, ...]
+
+    @property
+    def branches(self) -> bool:
+        return "|" in self.text
+
+
 class Schemes(Record, frozen=True):
     calls: tuple[Call, ...] = ()
     derivations: tuple[Derivation, ...] = ()
+    patterns: tuple[tuple[str, Pattern], ...] = ()
+    """By the name of a hypothesis."""
     unifiable: tuple[str, ...] = ()
     """The hypotheses that equate two constructor terms."""
     branching: tuple[str, ...] = ()

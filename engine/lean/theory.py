@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from proofgrove.engine.lean.results import Record
+from proofgrove.engine.lean.schemes import Pattern
 
 
 class OwnSymbol(Record, frozen=True):
@@ -24,9 +25,7 @@ class OwnSymbol(Record, frozen=True):
 class CaseSplit(Record, frozen=True):
     """How to take apart a lemma that says which forms a value can have."""
 
-    pattern: str
-    """For `rcases`, with `{}` for each of the `wishes`."""
-    wishes: tuple[str, ...]
+    pattern: Pattern
     subjects: tuple[str, ...]
     """The heads of its arguments' types."""
 

@@ -1,3 +1,4 @@
+import ProofgroveWorker.Patterns
 import ProofgroveWorker.Premises
 
 /-!
@@ -49,6 +50,7 @@ structure Derivation where
 structure Schemes where
   calls : Array Call
   derivations : Array Derivation
+  patterns : Array (String × Pattern)
   unifiable : Array String
   branching : Array String
   deriving ToJson
@@ -204,11 +206,15 @@ def schemesOf (goal : MVarId) : TermElabM Schemes := goal.withContext do
     visit true 0 (← instantiateMVars (← goal.getType))
     for fact in facts do visit false 0 (← instantiateMVars fact.type)
   let env ← getEnv
+  let patterns ← facts.filterMapM fun fact => do
+    let name ← nameInScope fact
+    if name.isEmpty then return none
+    return (← patternOf? (← instantiateMVars fact.type)).map (name, ·)
   let namesOf (test : Expr → MetaM Bool) : MetaM (Array String) := do
     let chosen ← facts.filterM fun fact => do test (← instantiateMVars fact.type).cleanupAnnotations
     return (← chosen.mapM (nameInScope ·)).filter (!·.isEmpty)
   return { calls := (← visitAll.run {}).2.calls, derivations := ← facts.filterMapM (derivation? goal)
-           unifiable := ← namesOf isUnifiable
+           patterns, unifiable := ← namesOf isUnifiable
            branching := ← namesOf fun type => pure (type.find? fun e => isBranch env e && !e.hasLooseBVars).isSome }
 
 end Proofgrove

@@ -1,4 +1,5 @@
 import ProofgroveWorker.Compat
+import ProofgroveWorker.Patterns
 import ProofgroveWorker.Shape
 
 /-!
@@ -19,8 +20,7 @@ structure OwnSymbol where
   deriving ToJson
 
 structure CaseSplit where
-  pattern : String
-  wishes : Array String
+  pattern : Pattern
   subjects : Array String
   deriving ToJson
 
@@ -74,27 +74,6 @@ private def principleFor (statement : Expr) : MetaM String := do
     let some subject := conclusion.getAppArgs.back?.filter (·.isFVar) | return ""
     return headOf (← inferType subject)
 
-/-- An `rcases` pattern with `{}` for each new name. An equation for a subject is substituted. -/
-private partial def patternOf (subjects : Array Expr) (claim : Expr) : StateT (Array String) MetaM String := do
-  let rec parts (claim : Expr) : StateT (Array String) MetaM (List String) := do
-    if let some (left, right) := claim.and? then return (← enclosed left) :: (← parts right)
-    if let some (_, body@(.lam name ..)) := claim.app2? ``Exists then
-      modify (·.push (toString name.eraseMacroScopes))
-      return "{}" :: (← lambdaBoundedTelescope body 1 fun _ rest => parts rest)
-    return [← enclosed claim],
-  enclosed (claim : Expr) : StateT (Array String) MetaM String := do
-    let pattern ← patternOf subjects claim
-    return if claim.isAppOf ``Or then s!"({pattern})" else pattern
-  if let some (left, right) := claim.app2? ``Or then
-    return s!"{← enclosed left} | {← patternOf subjects right}"
-  if claim.and?.isSome || (claim.app2? ``Exists).any (·.2.isLambda) then
-    return s!"⟨{", ".intercalate (← parts claim)}⟩"
-  if let some (_, left, right) := claim.eq? then
-    let defines (one other : Expr) := subjects.contains one && !one.occurs other
-    if defines left right || defines right left then return "rfl"
-  modify (·.push "h")
-  return "{}"
-
 /-- For a statement that says, of any one or two values, which forms they can have. -/
 private def caseSplit? (statement : Expr) : MetaM (Option CaseSplit) := do
   unless statement.getForallBody.isAppOf ``Or || statement.getForallBody.isAppOf ``Exists do
@@ -102,8 +81,8 @@ private def caseSplit? (statement : Expr) : MetaM (Option CaseSplit) := do
   forallTelescope statement fun binders claim => do
     let subjects ← binders.filterM fun binder => return (← binder.fvarId!.getBinderInfo).isExplicit
     if subjects.isEmpty || subjects.size > 2 || (← subjects.anyM isProof) then return none
-    let (pattern, wishes) ← (patternOf subjects claim).run #[]
-    return some { pattern, wishes, subjects := ← subjects.mapM (headOf <$> inferType ·) }
+    let some pattern ← patternOf? claim | return none
+    return some { pattern, subjects := ← subjects.mapM (headOf <$> inferType ·) }
 
 /-- The lemmas come nearest first: those of the file from the hole upwards, then imported ones. -/
 def theoryOf (preceding : Preceding) (goal : MVarId) : MetaM Theory := goal.withContext do

@@ -43,7 +43,6 @@ def forced_unfolding(goal: GoalView, is_mentioned: Callable[[str], bool]) -> Ite
     own = (d for d in goal.shape.definitions if d.is_local and not d.is_type)
     plain = (d.name for d in own if not d.is_recursive)
     if names := " ".join(itertools.filterfalse(is_mentioned, plain)):
-        # A weight above 1 makes up for the search's dislike of a goal that grows.
         text = f"unfold {names}{' at *' * bool(goal.facts)}"
         yield Candidate(text, "unfold", 1, _STEP / 2, 2)
 

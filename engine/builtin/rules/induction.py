@@ -38,7 +38,7 @@ _LIBRARY_PRINCIPLES = {
 def _is_nested(goal: GoalView, steps: Iterable[str]) -> bool:
     """Whether the goal is a case of an induction, and no lemma has been stated in that case."""
     for step in steps:
-        if re.match(r"(fun_)?induction ", step):
+        if re.search(r"(^|; )(fun_)?induction ", step):
             return True
         if re.match(r"(have|suffices) [^=]*∀", step):
             return False
@@ -148,7 +148,7 @@ class Inductions:
             return
         names = goal.fresh_names(*["e", "x"] * len(fixed))
         claims = map("{} : {} = {}".format, names[::2], fixed, names[1::2])
-        opening = f"generalize {', '.join(claims)} at {name}\n" if fixed else ""
+        opening = f"generalize {', '.join(claims)} at {name}; " if fixed else ""
         targets = [index.text for index in derivation.indices if index.is_variable]
         chance = 0.9 if derivation.is_own else 0.1 if derivation.is_order else 0.3
         chance *= 0.7 if fixed else 1.0

@@ -3,53 +3,78 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from proofgrove.engine.builtin.candidate import Candidate
+from proofgrove.engine.builtin.candidate import SURE, Candidate
 from proofgrove.engine.builtin.goal import GoalView
 from proofgrove.engine.builtin.rules import arms
 from proofgrove.engine.builtin.rules.induction import SOURCE
 from proofgrove.engine.builtin.vocabulary import Vocabulary
-from proofgrove.engine.lean.schemes import Derivation, Schemes
+from proofgrove.engine.lean.schemes import Derivation, Pattern, Schemes
 from proofgrove.engine.lean.theory import CaseSplit
 
 _STEP = 0.005
 _MOST_LEMMAS = _MOST_USES = 4
 
 
-def _invert(goal: GoalView, derivation: Derivation) -> Iterator[Candidate]:
-    """Nothing is lost where the indices leave one constructor, or where none is recursive."""
-    if derivation.possible is None:
-        return
-    if any(index.is_constructed for index in derivation.indices):
-        chance = 1.0 if len(derivation.possible) < 2 else 0.7
-    else:
-        chance = 0.15 if arms.is_inductive(derivation.cases) else 0.6
-    text = arms.by_cases(goal, f"cases {derivation.name}", derivation.possible)
-    yield Candidate(text, SOURCE, chance, _STEP, 1.2 * chance)
+def _obtaining(goal: GoalView, uses: Sequence[tuple[str, Pattern]]) -> str:
+    """A tactic for each proof. Of several patterns, none may branch."""
+    wishes = [wish for _, pattern in uses for wish in pattern.wishes]
+    names = iter(goal.fresh_names(*wishes, freed=[proof for proof, _ in uses]))
+    return "; ".join(
+        f"obtain {pattern.text.format(*itertools.islice(names, len(pattern.wishes)))} := {proof}"
+        for proof, pattern in uses
+    )
+
+
+def _inverting(goal: GoalView, derivation: Derivation) -> str:
+    return arms.by_cases(goal, f"cases {derivation.name}", derivation.possible or ())
+
+
+def _is_narrowed(derivation: Derivation) -> bool:
+    return any(index.is_constructed for index in derivation.indices)
+
+
+def _sure_steps(goal: GoalView, schemes: Schemes) -> Iterator[str]:
+    """Those that lose nothing. The fewer goals a step leaves, the earlier it comes."""
+    possible = {
+        each: len(each.possible) for each in schemes.derivations if each.possible is not None
+    }
+    yield from (_inverting(goal, each) for each, count in possible.items() if count == 0)
+    if schemes.unifiable:
+        yield " <;> ".join(f"cases {name}" for name in schemes.unifiable)
+    if straight := [each for each in schemes.patterns if not each[1].branches]:
+        # A substitution may spoil the pattern of the next hypothesis.
+        count = next((n for n, (_, p) in enumerate(straight, 1) if "rfl" in p.text), None)
+        yield _obtaining(goal, straight[:count])
+    if goal.induction_hypotheses and schemes.derivations:
+        pairs = [variable.name for variable in goal.used_variables if variable.head == "Prod"]
+        yield from (_obtaining(goal, [(name, Pattern("⟨{}, {}⟩", ("a", "b")))]) for name in pairs)
+    for derivation, count in possible.items():
+        if count == 1 and (_is_narrowed(derivation) or not arms.is_inductive(derivation.cases)):
+            yield _inverting(goal, derivation)
+    yield from (_obtaining(goal, [each]) for each in schemes.patterns if each[1].branches)
 
 
 def _by_lemma(goal: GoalView, lemma: str, split: CaseSplit) -> Iterator[Candidate]:
     fitting = [v.name for v in goal.used_variables if {v.head} == set(split.subjects)]
-    choices = itertools.combinations(fitting, len(split.subjects))
-    uses = [" ".join(names) for names in itertools.islice(choices, _MOST_USES)]
-
-    def steps(chosen: Sequence[str]) -> str:
-        names = iter(goal.fresh_names(*split.wishes * len(chosen)))
-        patterns = (split.pattern.format(*(next(names) for _ in split.wishes)) for _ in chosen)
-        return "\n".join(f"obtain {next(patterns)} := {lemma} {use}" for use in chosen)
-
-    if uses and "|" not in split.pattern and "rfl" in split.pattern:
+    choices = itertools.islice(itertools.combinations(fitting, len(split.subjects)), _MOST_USES)
+    uses = [(" ".join([lemma, *names]), split.pattern) for names in choices]
+    if uses and not split.pattern.branches and "rfl" in split.pattern.text:
         # The lemma gives every value one form, as a quotient's representatives do.
-        yield Candidate(steps(uses), SOURCE, 0.6, _STEP, 1.2)
+        yield Candidate(_obtaining(goal, uses), SOURCE, 0.6, _STEP, 1.2)
     for use in uses:
-        yield Candidate(steps([use]), SOURCE, 0.25 / len(uses) ** 0.5, _STEP)
+        yield Candidate(_obtaining(goal, [use]), SOURCE, 0.25 / len(uses) ** 0.5, _STEP)
 
 
 def candidates(goal: GoalView, schemes: Schemes, words: Vocabulary) -> Iterator[Candidate]:
+    """Sure steps commute, so offering them all would reach one goal by many ways."""
+    if goal.shape.symbols or goal.induction_hypotheses:
+        for text in itertools.islice(_sure_steps(goal, schemes), 1):
+            yield Candidate(text, SOURCE, 1.0, _STEP, SURE)
     for derivation in schemes.derivations:
-        yield from _invert(goal, derivation)
-    if schemes.unifiable:
-        text = " <;> ".join(f"cases {name}" for name in schemes.unifiable)
-        yield Candidate(text, SOURCE, 0.8, _STEP, 1.2)
+        if derivation.possible is not None:
+            is_endless = arms.is_inductive(derivation.cases) and not _is_narrowed(derivation)
+            chance = 0.15 if is_endless else 0.7
+            yield Candidate(_inverting(goal, derivation), SOURCE, chance, _STEP, 1.3 * chance)
     for name in schemes.branching:
         yield Candidate(f"split at {name}", SOURCE, 0.4 / len(schemes.branching), _STEP, 0.6)
     splits = {lemma.name: lemma.case_split for lemma in words.lemmas if lemma.case_split}

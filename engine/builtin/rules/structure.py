@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from proofgrove.engine.builtin.candidate import Candidate
+from proofgrove.engine.builtin.candidate import SURE, Candidate
 from proofgrove.engine.builtin.goal import GoalView, wish_for
 from proofgrove.engine.builtin.rules import definitions, witnesses
 from proofgrove.engine.lean.terms import Term
@@ -58,16 +58,28 @@ def _from_target(goal: GoalView) -> Iterator[Candidate]:
         yield _step(f"by_contra {hypothesis}", "contradiction", 0.05)
 
 
-def sure_step_first(goal: GoalView, candidates: Sequence[Candidate]) -> Iterator[Candidate]:
-    """Nearly all can be done as well after `intro`, or after the target has had to be unfolded."""
+def _sure_step(goal: GoalView, candidates: Sequence[Candidate]) -> Candidate | None:
+    """To unfold a target that can only be unfolded, to introduce, or to take a hypothesis apart."""
     head = goal.target.head
-    forced = [each for each in candidates if each.source == "unfold" and each.move.weight > 1]
-    is_folded = any(head.endswith(name) for each in forced for name in each.text.split()[1:])
     for each in candidates:
-        if each.source == "intro" if head == "∀" else not is_folded or each in forced:
+        is_forced = each.source == "unfold" and each.move.weight > 1
+        if is_forced and any(map(f".{head}".endswith, (f".{n}" for n in each.text.split()[1:]))):
+            return each
+    intro = next((each for each in candidates if each.source == "intro"), None)
+    if intro and (head == "∀" or goal.shape.symbols):
+        return replace(intro, weight=SURE) if head in ("∀", "Not") else intro
+    return next((each for each in candidates if each.move.weight == SURE), None)
+
+
+def sure_step_first(goal: GoalView, candidates: Sequence[Candidate]) -> Iterator[Candidate]:
+    """Nearly all else can be done as well after it. What may close the goal is still tried."""
+    if sure := _sure_step(goal, candidates):
+        yield sure
+    for each in candidates:
+        if not sure:
             yield each
-        elif head == "∀" or each.cost <= _STEP:
-            yield each.scaled(_BEFORE_SURE_STEP)
+        elif each.cost <= _STEP or sure.source == "intro":
+            yield replace(each, weight=min(each.move.weight, 1)).scaled(_BEFORE_SURE_STEP)
         else:
             yield replace(each, weight=each.move.weight * _BEFORE_SURE_STEP)
 

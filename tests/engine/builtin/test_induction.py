@@ -73,7 +73,7 @@ example (a b c d : Tm) (e : a.add b = c.add d) (h : if a = c then False else Tru
 example (a a' b : Tm) (h : Step a a') : False ∨ ∃ t, Step (a.add b) t := sorry"""
     both, odd, stuck, progress, equal, stepping = await goals_of(await open_text(text))
     assert "induction h generalizing v" in await accepted(both)
-    generalized = "generalize e : 2 * n + 1 = x at h\ninduction h generalizing n"
+    generalized = "generalize e : 2 * n + 1 = x at h; induction h generalizing n"
     assert (await offered(odd))[0].text.startswith(f"{generalized} with\n| zero => ?_")
     assert generalized in await accepted(odd)
     assert (await stuck.run((await offered(stuck))[0].text)).closes
@@ -95,7 +95,7 @@ async def test_the_users_principles_and_case_lemmas_are_used(open_text):
         example (l : List Nat) : l.reverse.sum = l.sum := sorry"""
     quotient, lists = await goals_of(await open_text(text))
     steps = await accepted(quotient)
-    assert steps[0] == "obtain ⟨a, b, rfl⟩ := eq_diff x\nobtain ⟨a', b', rfl⟩ := eq_diff y"
+    assert steps[0] == "obtain ⟨a, b, rfl⟩ := eq_diff x; obtain ⟨a', b', rfl⟩ := eq_diff y"
     assert "induction x using Quotient.inductionOn" in steps
     assert "induction l using snoc" in await accepted(lists)
     [outer, *_], [inner, *_] = await offered(lists), await offered(lists, ["induction k with"])
