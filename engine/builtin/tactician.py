@@ -17,13 +17,14 @@ from proofgrove.engine.builtin.rules import (
     induction,
     inversion,
     lemmas,
+    recurrences,
     sequences,
     structure,
 )
 from proofgrove.engine.builtin.rules.automation import AUTOMATION, OPTIONAL_TACTICS, SLOW_SEARCHES
 from proofgrove.engine.builtin.rules.hints import hint_candidates, hinted_names
 from proofgrove.engine.builtin.rules.precedents import Precedent, Usage, most_like, names_in
-from proofgrove.engine.builtin.rules.retries import retries
+from proofgrove.engine.builtin.rules.retries import UnfitLemmas, retries
 from proofgrove.engine.builtin.sources import SourceAbove, imported_theorems
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.results import Goals
@@ -70,6 +71,7 @@ class BuiltinTactician:
         self._above = cache(partial(SourceAbove, hole))
         self._missing: set[str] = set()
         self._usage = Usage()
+        self._unfit = UnfitLemmas()
         self._hints: list[Candidate] = []
         self._heard: set[str] = set()
         self._queues: dict[tuple[int, Goals], CandidateQueue] = {}
@@ -131,6 +133,7 @@ class BuiltinTactician:
             known = self._slowness.get(candidate.tactic, 1.0)
             self._slowness[candidate.tactic] = 0.8 * known + 0.2 * attempt.seconds / candidate.cost
             if attempt.fault:
+                self._unfit.note(attempt)
                 queue.add(retries(candidate, attempt))
         return []
 
@@ -196,6 +199,7 @@ class BuiltinTactician:
             sequences.candidates(goal, words),
             inductions.by_constructors(),
             inversion.candidates(goal, schemes, words),
+            recurrences.candidates(goal),
             structure.candidates(goal),
             arithmetic.candidates(goal),
         ):
@@ -218,6 +222,7 @@ class BuiltinTactician:
         return self._weighed(goal, lemmas.candidates(goal, premises, self._usage))
 
     def _weighed(self, goal: GoalView, candidates: Iterable[Candidate]) -> Iterable[Candidate]:
+        candidates = map(self._unfit.left_out, candidates)
         if "nlinarith" in self._missing or not arithmetic.is_plain_arithmetic(goal):
             return candidates
         return (each.scaled(_ON_PLAIN_ARITHMETIC.get(each.source, 1.0)) for each in candidates)

@@ -1,7 +1,7 @@
 """The user's own definitions, predicates and lemmas that bear on one goal."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from proofgrove.engine.builtin.goal import GoalView
 from proofgrove.engine.lean.theory import OwnLemma, OwnSymbol, Theory
@@ -17,20 +17,28 @@ def listed(*groups: Iterable[str]) -> str:
     return names and f" [{names}]"
 
 
+def _depths(start: Iterable[str], known: Mapping[str, OwnSymbol]) -> dict[str, int]:
+    """All that the symbols use in turn, nearest first, with the number of steps to each."""
+    depths = dict.fromkeys(start, 0)
+    reached = list(depths)
+    for name in reached:
+        for used in known[name].uses if name in known else ():
+            if used not in depths:
+                depths[used] = depths[name] + 1
+                reached.append(used)
+    return depths
+
+
 class Vocabulary:
     """Each list has first what is nearest to the goal."""
 
     def __init__(self, theory: Theory, goal: GoalView) -> None:
         known = {symbol.full_name: symbol for symbol in theory.symbols}
         self.theory = theory
-        self.depths = dict.fromkeys(goal.shape.symbols, 0)
-        reached = list(self.depths)
-        for name in reached:
-            for used in known[name].uses if name in known else ():
-                if used not in self.depths:
-                    self.depths[used] = self.depths[name] + 1
-                    reached.append(used)
-        self.symbols = [known[name] for name in reached if name in known]
+        self.depths = _depths(goal.shape.symbols, known)
+        self.symbols = [known[name] for name in self.depths if name in known]
+        unfoldable = {name: each for name, each in known.items() if each.kind != "predicate"}
+        self._behind_definitions = _depths(goal.shape.symbols, unfoldable)
         self.predicates = self.of_kind("predicate")
         definitions = self.of_kind("plain", "recursive", "looping", "abbreviation")
         self.definitions = definitions[:_MOST_DEFINITIONS]
@@ -41,7 +49,9 @@ class Vocabulary:
 
     @property
     def for_simp(self) -> list[str]:
-        return [each.name for each in self.definitions if each.kind != "looping"]
+        """`simp` does not look into the constructors of a predicate."""
+        reached = (each for each in self.definitions if each.full_name in self._behind_definitions)
+        return [each.name for each in reached if each.kind != "looping"]
 
     @property
     def for_grind(self) -> list[str]:

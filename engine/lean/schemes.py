@@ -78,6 +78,8 @@ class Schemes(Record, frozen=True):
     derivations: tuple[Derivation, ...] = ()
     patterns: tuple[tuple[str, Pattern], ...] = ()
     """By the name of a hypothesis."""
+    specializations: tuple[str, ...] = ()
+    """Hypotheses applied to the variables that their binders name, which then have a pattern."""
     unifiable: tuple[str, ...] = ()
     """The hypotheses that equate two constructor terms."""
     branching: tuple[str, ...] = ()

@@ -51,6 +51,7 @@ structure Schemes where
   calls : Array Call
   derivations : Array Derivation
   patterns : Array (String × Pattern)
+  specializations : Array String
   unifiable : Array String
   branching : Array String
   deriving ToJson
@@ -199,6 +200,21 @@ private def isUnifiable (claim : Expr) : MetaM Bool := do
   let some (_, left, right) := claim.eq? | return false
   pure (left != right) <&&> isConstructorApp left <&&> isConstructorApp right
 
+/-- The fact, applied to the variables that its binders name and to proofs that are at hand. -/
+private def specialization? (fact : LocalDecl) : MetaM (Option String) := withNewMCtxDepth do
+  let mut (words, claim, isExplicit) := (#[← nameInScope fact], ← instantiateMVars fact.type, true)
+  while claim.isForall do
+    let domain := claim.bindingDomain!
+    let found ← if ← isProp domain then withReducible (findLocalDeclWithType? domain)
+      else pure (((← getLCtx).findFromUserName? claim.bindingName!).map (·.fvarId))
+    let some argument := found | return none
+    unless ← withReducible (isDefEq (← argument.getType) domain) do return none
+    words := words.push (← nameInScope (← argument.getDecl))
+    isExplicit := isExplicit && claim.bindingInfo!.isExplicit
+    claim := claim.bindingBody!.instantiate1 (.fvar argument)
+  if words.size == 1 || words.contains "" || (← patternOf? claim).isNone then return none
+  return some ((if isExplicit then "" else "@") ++ " ".intercalate words.toList)
+
 def schemesOf (goal : MVarId) : TermElabM Schemes := goal.withContext do
   let facts ← (← getLCtx).decls.toArray.filterMapM fun declaration? =>
     declaration?.filterM fun declaration => pure (!declaration.isImplementationDetail) <&&> isProp declaration.type
@@ -214,7 +230,8 @@ def schemesOf (goal : MVarId) : TermElabM Schemes := goal.withContext do
     let chosen ← facts.filterM fun fact => do test (← instantiateMVars fact.type).cleanupAnnotations
     return (← chosen.mapM (nameInScope ·)).filter (!·.isEmpty)
   return { calls := (← visitAll.run {}).2.calls, derivations := ← facts.filterMapM (derivation? goal)
-           patterns, unifiable := ← namesOf isUnifiable
+           patterns, specializations := ← facts.filterMapM (specialization? ·)
+           unifiable := ← namesOf isUnifiable
            branching := ← namesOf fun type => pure (type.find? fun e => isBranch env e && !e.hasLooseBVars).isSome }
 
 end Proofgrove

@@ -18,6 +18,7 @@ _FEW_LEMMAS, _MANY_LEMMAS = 5, 14
 def one_by_one(goal: GoalView) -> Iterator[Candidate]:
     """For each definition that stands in the goal, be it the user's or a library's."""
     definitions = [each for each in goal.shape.definitions if each.name not in _NOTATIONS]
+    functions = [each for each in definitions if not each.is_type]
     has_own = any(definition.is_local for definition in definitions)
     for definition in definitions:
         share = (
@@ -31,7 +32,7 @@ def one_by_one(goal: GoalView) -> Iterator[Candidate]:
         yield Candidate(f"simp [{name}]", "unfold", 0.25 * share, 0.02, 0.35 * share)
         if goal.facts:
             yield Candidate(f"simp only [{name}] at *", "unfold", 0.3 * share, _STEP)
-    for chosen, share in (([d for d in definitions if d.is_local], 1.0), (definitions[:8], 0.4)):
+    for chosen, share in (([d for d in functions if d.is_local], 1.0), (functions[:8], 0.4)):
         if names := listed(definition.name for definition in chosen if not definition.loops):
             yield Candidate(f"simp_all{names}", "unfold", 0.3 * share, 0.03)
         if names := listed(definition.name for definition in chosen):

@@ -18,7 +18,7 @@ _MOST_LEMMAS = _MOST_USES = 4
 def _obtaining(goal: GoalView, uses: Sequence[tuple[str, Pattern]]) -> str:
     """A tactic for each proof. Of several patterns, none may branch."""
     wishes = [wish for _, pattern in uses for wish in pattern.wishes]
-    names = iter(goal.fresh_names(*wishes, freed=[proof for proof, _ in uses]))
+    names = iter(goal.fresh_names(*wishes, freed=[uses[0][0]]))
     return "; ".join(
         f"obtain {pattern.text.format(*itertools.islice(names, len(pattern.wishes)))} := {proof}"
         for proof, pattern in uses
@@ -75,6 +75,8 @@ def candidates(goal: GoalView, schemes: Schemes, words: Vocabulary) -> Iterator[
             is_endless = arms.is_inductive(derivation.cases) and not _is_narrowed(derivation)
             chance = 0.15 if is_endless else 0.7
             yield Candidate(_inverting(goal, derivation), SOURCE, chance, _STEP, 1.3 * chance)
+    for use in schemes.specializations:
+        yield Candidate(f"specialize {use}", SOURCE, 0.6, _STEP, 0.8)
     for name in schemes.branching:
         yield Candidate(f"split at {name}", SOURCE, 0.4 / len(schemes.branching), _STEP, 0.6)
     splits = {lemma.name: lemma.case_split for lemma in words.lemmas if lemma.case_split}

@@ -12,6 +12,7 @@ from proofgrove.engine.source.text import Source
 
 _LIST_ENTRY = re.compile(r"(?<=[\[,])[^\[\],⟨⟩]+(?=(?:,[^\[\]]*)?\])")
 _GRIND_LIMIT = re.compile(r"threshold: `\((splits|ematch|gen) := (\d+)\)`")
+_NO_PATTERN = re.compile("invalid (`grind`|pattern|E-matching)")
 _PLAIN_GRIND = re.compile(r"grind(?= \[|$)")
 _REPLACEMENTS = (
     ("motive is not type correct", r"^rw ", "simp only "),
@@ -22,15 +23,44 @@ _REPLACEMENTS = (
 """A phrase of the error, a pattern in the tactic, and what to put in its place."""
 
 
+def _culprit(text: str, fault: Fault) -> re.Match[str] | None:
+    """The entry of a list of lemmas at which the error stands."""
+    at = Source(text).offset(fault.place) if fault.place else 0
+    return next((each for each in _LIST_ENTRY.finditer(text) if at in range(*each.span())), None)
+
+
+def _closed_up(text: str) -> str:
+    """Without the commas and brackets that removed entries have left."""
+    return re.sub(r"(?<=\[)(\s*,)+\s*|,\s*(?=[,\]])", "", text).replace(" []", "")
+
+
+class UnfitLemmas:
+    """Those for which `grind` has found no pattern. It finds none at any other goal either."""
+
+    def __init__(self) -> None:
+        self._names: set[str] = set()
+
+    def note(self, attempt: Attempt) -> None:
+        fault = attempt.fault
+        if fault and _NO_PATTERN.match(fault.message) and (entry := _culprit(attempt.text, fault)):
+            self._names.add(entry[0].strip())
+
+    def left_out(self, candidate: Candidate) -> Candidate:
+        if not (self._names and candidate.text.startswith("grind [")):
+            return candidate
+        text = _LIST_ENTRY.sub(
+            lambda e: "" if e[0].strip() in self._names else e[0], candidate.text
+        )
+        return replace(candidate, text=_closed_up(text))
+
+
 def _without_culprit(candidate: Candidate, text: str, fault: Fault) -> Iterator[str]:
     """Leaves out the lemma of a list that Lean objects to, or the step of a borrowed proof."""
-    at = Source(text).offset(fault.place) if fault.place else 0
-    for entry in _LIST_ENTRY.finditer(text):
-        if entry.start() <= at < entry.end():
-            shorter = text[: entry.start()] + text[entry.end() :]
-            if "rw []" not in shorter:
-                yield re.sub(r"(?<=\[)\s*,\s*|,\s*(?=[,\]])", "", shorter).replace(" []", "")
-            return
+    if entry := _culprit(text, fault):
+        shorter = text[: entry.start()] + text[entry.end() :]
+        if "rw []" not in shorter:
+            yield _closed_up(shorter)
+        return
     lines = text.split("\n")
     if candidate.is_draft and fault.place and fault.place.line < len(lines):
         yield "\n".join(lines[: fault.place.line - 1] + lines[fault.place.line :])

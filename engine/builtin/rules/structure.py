@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from proofgrove.engine.builtin.candidate import SURE, Candidate
 from proofgrove.engine.builtin.goal import GoalView, wish_for
-from proofgrove.engine.builtin.rules import definitions, witnesses
+from proofgrove.engine.builtin.rules import definitions, induction, witnesses
 from proofgrove.engine.lean.terms import Term
 
 _STEP = 0.005
@@ -78,6 +78,8 @@ def sure_step_first(goal: GoalView, candidates: Sequence[Candidate]) -> Iterator
     for each in candidates:
         if not sure:
             yield each
+        elif each.source == induction.SOURCE and goal.target.head == "∀":
+            yield each.scaled(_BEFORE_SURE_STEP**2)
         elif each.cost <= _STEP or sure.source == "intro":
             yield replace(each, weight=min(each.move.weight, 1)).scaled(_BEFORE_SURE_STEP)
         else:
