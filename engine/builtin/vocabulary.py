@@ -74,12 +74,20 @@ class Vocabulary:
         lemmas = [lemma for lemma in self.theory.lemmas if not lemma.principle_for]
         users = Counter(symbol for lemma in lemmas for symbol in lemma.symbols)
 
+        defined = {each.full_name for each in (*self.definitions, *self.predicates)}
+
         def relevance(distance: int, lemma: OwnLemma) -> float:
             shared = [symbol for symbol in lemma.symbols if symbol in self.depths]
-            gain = sum(_PER_LEVEL ** self.depths[s] / users[s] ** 0.5 for s in shared)
+            gain = sum(
+                _PER_LEVEL ** self.depths[s] / users[s] ** 0.5 * (1 if s in defined else 0.5)
+                for s in shared
+            )
             foreign = len(lemma.symbols) - len(shared)
             nearness = 1 + 2 / (2 + distance)
-            return gain * nearness * 0.25**foreign * (0.8 if lemma.is_unproved else 1)
+            # One that relates two functions says what their definitions do not.
+            novelty = 1.5 if len(defined.intersection(shared)) > 1 else 1
+            use = (1 if lemma.is_general else 0.2) * (0.8 if lemma.is_unproved else 1)
+            return gain * nearness * 0.25**foreign * novelty * use
 
         scores = {lemma: relevance(distance, lemma) for distance, lemma in enumerate(lemmas)}
-        return sorted((each for each in lemmas if scores[each] > 0.05), key=lambda e: -scores[e])
+        return sorted((each for each in lemmas if scores[each] > 0.02), key=lambda e: -scores[e])

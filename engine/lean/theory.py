@@ -33,8 +33,10 @@ class CaseSplit(Record, frozen=True):
 class OwnLemma(Record, frozen=True):
     name: str
     symbols: tuple[str, ...]
-    head: str
-    """Of its conclusion."""
+    restates: str
+    """The symbol for whose definition it could serve, if any."""
+    is_general: bool
+    """Whether it has variables or premises, as a test case has not."""
     is_unproved: bool
     principle_for: str
     """For an induction or case principle, the head of the type that it is about."""

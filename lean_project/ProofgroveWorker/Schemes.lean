@@ -99,7 +99,10 @@ private def textOf (e : Expr) : TermElabM String := do
   return (← terms.spell number).elim "" (·.bare)
 
 /-- `fun_induction` does not read `l.f` as a call of `f`. -/
-private def textOfCall (function : Expr) (arguments : Array Expr) : TermElabM String :=
+private def textOfCall (function : Expr) (arguments : Array Expr) : TermElabM String := do
+  -- A proof has no text that a person would write, so the tactic is left to find the call.
+  if ← arguments.anyM fun a => pure (!a.isFVar && !a.hasLooseBVars) <&&> isProof a then
+    return ← citableName function.constName!
   withOptions (·.setBool `pp.fieldNotation false) (textOf (mkAppN function arguments))
 
 /-- The kind of recursion, whether each parameter changes in it, and the one that gets smaller. -/

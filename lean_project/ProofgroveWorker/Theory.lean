@@ -27,7 +27,8 @@ structure CaseSplit where
 structure OwnLemma where
   name : String
   symbols : Array String
-  head : String
+  restates : String
+  isGeneral : Bool
   isUnproved : Bool
   principleFor : String
   caseSplit : Option CaseSplit
@@ -74,6 +75,17 @@ private def principleFor (statement : Expr) : MetaM String := do
     let some subject := conclusion.getAppArgs.back?.filter (·.isFVar) | return ""
     return headOf (← inferType subject)
 
+/-- The `f` of a statement `f x y = …` or `f x y ↔ …` that could serve as its definition. -/
+private def restated (statement : Expr) : MetaM String :=
+  forallTelescope statement fun binders claim => do
+    let some (left, right) := claim.eq?.map (·.2) <|> claim.iff? | return ""
+    let some name := left.getAppFn.constName? | return ""
+    let variables := left.getAppArgs.filter (·.hasFVar)
+    let isDefinition := isUserDeclared (← getEnv) name && variables.all (·.isFVar) && variables.allDiff
+      && !variables.isEmpty && !right.getUsedConstants.contains name
+    let isConditional ← binders.anyM fun binder => pure (!variables.contains binder) <&&> isProof binder
+    return if isDefinition && !isConditional then toString name else ""
+
 /-- For a statement that says, of any one or two values, which forms they can have. -/
 private def caseSplit? (statement : Expr) : MetaM (Option CaseSplit) := do
   unless statement.getForallBody.isAppOf ``Or || statement.getForallBody.isAppOf ``Exists do
@@ -110,7 +122,8 @@ def theoryOf (preceding : Preceding) (goal : MVarId) : MetaM Theory := goal.with
     let principleFor ← principleFor info.type
     if principleFor.isEmpty && !(← isProp info.type) then return none
     return some { name := ← citableName info.name, symbols := (ownConstants env info.type).map toString
-                  head := headOf info.type.getForallBody, principleFor, caseSplit := ← caseSplit? info.type
+                  restates := ← restated info.type, isGeneral := info.type.isForall
+                  principleFor, caseSplit := ← caseSplit? info.type
                   isUnproved := ← preceding.restsOn .unproved info.name (settle := false) }
   return { symbols, lemmas }
 

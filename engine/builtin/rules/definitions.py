@@ -13,6 +13,7 @@ _NOTATIONS = ("Ne", "Not", "GE.ge", "GT.gt", "ite", "dite", "decide", "Array.siz
 """Definitions that tactics know better as they stand."""
 _INTRODUCTIONS = {"Or": ("Or.inl", "Or.inr"), "Exists": ("Exists.intro",), "And": ("And.intro",)}
 _FEW_LEMMAS, _MANY_LEMMAS = 5, 14
+_MOST_RESTATEMENTS = 3
 
 
 def one_by_one(goal: GoalView) -> Iterator[Candidate]:
@@ -80,7 +81,18 @@ def _with_lemmas(words: Vocabulary) -> Iterator[Candidate]:
         names = [lemma.name for lemma in words.lemmas[:count]]
         yield Candidate(f"grind{listed(words.for_grind, names)}", SOURCE, 0.4 * share, 0.08, 0)
         yield Candidate(f"simp_all{listed(words.for_simp, names)}", SOURCE, 0.2 * share, 0.03, 0.2)
-        yield Candidate(f"grind{listed(names)}", SOURCE, 0.15 * share, 0.08, 0)
+        yield Candidate(f"grind{listed(names)}", SOURCE, 0.2 * share, 0.08, 0)
+        yield Candidate(f"simp_all{listed(names)}", SOURCE, 0.15 * share, 0.03, 0.2)
+
+
+def _restating(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
+    """A lemma may say what a symbol means where it cannot, or should not, be unfolded."""
+    heads = {term.head for term in goal.whole.subterms}
+    fitting = [lemma for lemma in words.lemmas if lemma.restates in heads - {""}]
+    for lemma in fitting[:_MOST_RESTATEMENTS]:
+        share = 1.0 if words.depths.keys() >= set(lemma.symbols) else 0.4
+        text = f"simp only [{lemma.name}]{' at *' * bool(goal.facts)}"
+        yield Candidate(text, SOURCE, 0.6 * share, _STEP, 1.2 * share)
 
 
 def _constructing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
@@ -107,4 +119,5 @@ def _constructing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
 def candidates(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     yield from _finishing(goal, words)
     yield from _with_lemmas(words)
+    yield from _restating(goal, words)
     yield from _constructing(goal, words)

@@ -1,7 +1,7 @@
 """The inductions and case analyses that are offered, and that Lean accepts them."""
 
-from proofgrove.engine.builtin.candidate import Candidate
-from proofgrove.engine.builtin.rules import definitions, inversion
+from proofgrove.engine.builtin.candidate import SURE, Candidate
+from proofgrove.engine.builtin.rules import definitions, inversion, sequences
 from proofgrove.engine.builtin.rules.induction import SOURCE, Inductions
 from proofgrove.engine.builtin.rules.retries import retries
 from proofgrove.engine.builtin.vocabulary import Vocabulary
@@ -84,6 +84,27 @@ example (a a' b : Tm) (h : Step a a') : False ∨ ∃ t, Step (a.add b) t := sor
     assert (await stepping.run(search)).closes
 
 
+async def test_hypotheses_are_taken_apart_in_one_order(open_text):
+    text = f"""{RELATIONS}
+def Steps (t : Tm) := ∃ u, Step t u ∧ u ≠ t
+example (t : Tm) (n : Nat) (g : n = 0 ∨ Even n) (h : Steps t) (h' : n < 9 ∧ 1 < n) : False := sorry
+example (n : Nat) (h : ∀ n, Even n → ∃ k, n = 2 * k) (g : Even n) : n % 2 = 0 := sorry"""
+    many, general = await goals_of(await open_text(text))
+    for step in ("obtain ⟨u, h, h₁⟩ := h; obtain ⟨h₂, h₃⟩ := h'", "obtain rfl | h' := g"):
+        assert [each.text for each in await offered(many) if each.weight == SURE] == [step]
+        many = await many.after(step)
+    assert "specialize h n g" in await accepted(general)
+
+
+async def test_goals_about_sequences_are_restated(open_text):
+    text = """
+        example (l m : List Nat) : (l ++ m).isPerm (m ++ l.reverse) := sorry
+        example (a : Array Nat) (h : 0 < a.size) : (a.eraseIdx! 0).size = a.size - 1 := sorry"""
+    for posed in await goals_of(await open_text(text)):
+        first = next(sequences.candidates(posed.goal, await vocabulary(posed)))
+        assert (await posed.run(first.text)).closes, first.text
+
+
 async def test_the_users_principles_and_case_lemmas_are_used(open_text):
     text = """
         axiom same : Setoid (Nat × Nat)
@@ -105,6 +126,8 @@ async def test_the_users_principles_and_case_lemmas_are_used(open_text):
 async def test_automation_knows_helpers_and_never_unfolds_without_end(open_text):
     text = f"""{FUNCTIONS}
 axiom value_bits (n : Nat) : value n.bits = n
+axiom find_empty : find #[] = 0
+axiom bounded_iff (a : Array Nat) (r : Nat) : Bounded a r ↔ r < a.size + 1
 axiom go_le (a : Array Nat) (i : Nat) : find.go a i ≤ a.size
 example (a : Array Nat) : Bounded a (find a) := sorry
 example (n : Nat) : n.bits = [] := sorry"""
@@ -112,7 +135,9 @@ example (n : Nat) : n.bits = [] := sorry"""
     words = await vocabulary(program)
     assert words.for_grind == ["Bounded", "find", "find.go"]
     assert words.for_simp == ["Bounded", "find"]
-    assert [lemma.name for lemma in words.lemmas] == ["go_le"]
+    assert [lemma.name for lemma in words.lemmas] == ["bounded_iff", "go_le", "find_empty"]
+    texts = [each.text for each in definitions.candidates(program.goal, words)]
+    assert "simp only [bounded_iff]" in texts
     texts = [each.text for each in definitions.one_by_one(looping.goal)]
     assert "rw [Nat.bits]" in texts
     assert not [text for text in texts if text.startswith("simp")]
