@@ -67,8 +67,8 @@ class Inductions:
         functions = [call for call in schemes.calls if call.kind not in ("predicate", "plain")]
         parameters = {name for call in functions for name in call.variables}
         parameters.difference_update(name for call in functions for name in call.changing)
-        changing = {name for call in schemes.calls for name in call.changing} - parameters
-        self._changing = [v.name for v in goal.variables if v.name in changing and not v.value]
+        self._changing = {name for call in schemes.calls for name in call.changing}
+        self._movable = [v for v in goal.variables if v.name not in parameters and not v.value]
 
     def by_constructors(self) -> Iterator[Candidate]:
         """On variables and on derivations."""
@@ -92,8 +92,18 @@ class Inductions:
             if found := cases[name, "using"]:
                 yield from self._using(subject, name, found, chance)
 
-    def _generalizing(self, *fixed: str) -> str:
-        return arms.generalizing(name for name in self._changing if name not in fixed)
+    def _generalizing(self, subjects: Iterable[str], fixed: Iterable[str] = ()) -> str:
+        """What changes in a recursion, and what a hypothesis ties to the subjects, as a result."""
+        subjects, tied = set(subjects), set[str]()
+        for fact in self._goal.facts:
+            if subjects & (names := {term.name for term in fact.type.subterms}):
+                tied |= names
+        return arms.generalizing(
+            v.name
+            for v in self._movable
+            if v.name not in subjects.union(fixed)
+            and (v.name in self._changing or (v.name in tied and v.head != "∀"))
+        )
 
     def _induct(
         self, head: str, text: str, chance: float, unfolded: str = ""
@@ -111,9 +121,14 @@ class Inductions:
             yield Candidate(arms.by_cases(self._goal, head, cases), SOURCE, 0.3, 0.01, 0.5)
             return
         chance = (0.85 if call.is_general else 0.15) * share
+        subject = next((v for v in self._goal.variables if v.name == call.decreasing), None)
+        if subject and len(subject.constructors) == len(cases):
+            # It then says little more than the induction on that variable does.
+            chance *= 0.5 * share
         looping = [symbol.name for symbol in self._words.of_kind("looping")]
         unfolded = call.function if call.function in looping else ""
-        for clause, part in {"": _AS_IT_STANDS, self._generalizing(*call.variables): 1}.items():
+        generalizing = self._generalizing(call.varying, call.variables)
+        for clause, part in {"": _AS_IT_STANDS, generalizing: 1}.items():
             text = arms.by_cases(self._goal, head + clause, cases, call.varying)
             yield from self._induct(head + clause, text, chance * part, unfolded)
 
@@ -134,7 +149,7 @@ class Inductions:
         for rank, subject in enumerate(subjects[:_MOST_SUBJECTS]):
             is_own = subject.head in self._goal.shape.symbols
             is_followed = is_own or any(c.is_own and c.decreasing == subject.name for c in calls)
-            head = f"induction {subject.name}{self._generalizing(subject.name)}"
+            head = f"induction {subject.name}{self._generalizing([subject.name])}"
             text = arms.by_constructors(self._goal, subject, head)
             yield from self._induct(head, text, (0.8 if is_followed else 0.4) * 0.6**rank)
 
@@ -152,7 +167,7 @@ class Inductions:
         targets = [index.text for index in derivation.indices if index.is_variable]
         chance = 0.9 if derivation.is_own else 0.1 if derivation.is_order else 0.3
         chance *= 0.7 if fixed else 1.0
-        for clause, part in {"": _AS_IT_STANDS, self._generalizing(*targets): 1}.items():
+        for clause, part in {"": _AS_IT_STANDS, self._generalizing(targets): 1}.items():
             head = f"{opening}induction {name}{clause}"
             text = arms.by_cases(goal.reserving(*names), head, derivation.cases, [*targets, name])
             yield from self._induct(head, text, chance * part)
@@ -174,7 +189,7 @@ class Inductions:
         self, subject: Hypothesis, principle: str, cases: Sequence[Case], chance: float
     ) -> Iterator[Candidate]:
         is_inductive = arms.is_inductive(cases)
-        clause = self._generalizing(subject.name) if is_inductive else ""
+        clause = self._generalizing([subject.name]) if is_inductive else ""
         head = f"induction {subject.name} using {principle}{clause}"
         text = arms.by_cases(self._goal, head, cases, [subject.name])
         yield from self._induct(head, text, chance if is_inductive else chance / self._share)

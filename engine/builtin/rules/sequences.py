@@ -28,6 +28,8 @@ _RESTATEMENTS = {
     "String.ofList": _STRINGS,
     "String.toList": _STRINGS,
 }
+_ARRAY_FOLDS = ("Array.foldl", "Array.foldr", "Array.sum", "Array.count", "Array.countP")
+"""An induction on the array's list unrolls these."""
 _INDEXING = ("GetElem.getElem", "GetElem?.getElem!", "GetElem?.getElem?")
 
 
@@ -44,6 +46,10 @@ def candidates(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
         restating = f"simp_all{listed(words.for_simp, lemmas)}"
         yield Candidate(f"{restating} <;> grind{listed(words.for_grind)}", SOURCE, 0.4, 0.15, 0)
         yield Candidate(restating, SOURCE, 0.15, 0.03, 0.4)
+    chance = 0.4 if goal.whole.find(*_ARRAY_FOLDS) else 0.05
+    for array in [v.name for v in goal.used_variables if v.head == "Array" and not v.value][:2]:
+        text = f"obtain ⟨{goal.fresh_names('l')[0]}⟩ := {array}; simp_all{listed(words.for_simp)}"
+        yield Candidate(text, SOURCE, chance, 0.03, 2 * chance)
     # A function that panics is a thin wrapper, of which few lemmas speak.
     if wrappers := [each.name for each in goal.shape.definitions if each.name.endswith("!")]:
         yield Candidate(f"grind{listed(words.for_grind, wrappers)}", SOURCE, 0.5, 0.15, 0)

@@ -50,7 +50,7 @@ async def accepted(posed):
 
 async def test_the_first_induction_follows_the_recursion(open_text):
     claims = {
-        "(k n acc : Nat) : k + sumAcc n acc = k + sumAcc n 0 + acc": "fun_induction sumAcc n acc",
+        "(k n a r : Nat) (h : sumAcc n a = r) : a ≤ r + k": "induction n generalizing a r",
         "(n : Nat) : 1 * value n.bits = n": "fun_induction Nat.bits n",
         "(a : Array Nat) (i : Nat) : Bounded a (find.go a i)": "fun_induction find.go a i",
         "(k : Nat) (l : List Nat) : k ≤ l.foldl (· + ·) k": "induction l generalizing k",
@@ -60,7 +60,7 @@ async def test_the_first_induction_follows_the_recursion(open_text):
         assert (await accepted(posed))[0] == first
         closing = next(each.text for each in await offered(posed) if "grind" in each.text)
         assert closing.startswith(first)
-        assert "sumAcc" in first or (await posed.run(closing)).closes, closing
+        assert (await posed.run(closing)).closes, closing
 
 
 async def test_derivations_are_followed_and_inverted(open_text):
@@ -101,7 +101,8 @@ async def test_goals_about_sequences_are_restated(open_text):
         example (l m : List Nat) : (l ++ m).isPerm (m ++ l.reverse) := sorry
         example (a : Array Nat) (h : 0 < a.size) : (a.eraseIdx! 0).size = a.size - 1 := sorry"""
     for posed in await goals_of(await open_text(text)):
-        first = next(sequences.candidates(posed.goal, await vocabulary(posed)))
+        offers = sequences.candidates(posed.goal, await vocabulary(posed))
+        first = max(offers, key=lambda each: each.chance)
         assert (await posed.run(first.text)).closes, first.text
 
 
