@@ -66,6 +66,11 @@ class Vocabulary:
         return [f"intro {name}" if name in predicates else name for name in self.for_grind]
 
     @property
+    def grind_seconds(self) -> float:
+        """What `grind` may be given. Where it inverts no predicate, it ends by itself in time."""
+        return 0.0 if self.predicates else 4.0
+
+    @property
     def constructors(self) -> list[str]:
         return [name for predicate in self.predicates for name in predicate.constructors]
 

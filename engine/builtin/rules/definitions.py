@@ -53,8 +53,7 @@ def _finishing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     if not (goal.shape.symbols or goal.induction_hypotheses):
         return
     share = 1.5 if goal.induction_hypotheses else 1.0
-    # Without inversion, `grind` ends by itself within a few seconds.
-    patience = 0.0 if words.predicates else 4.0
+    patience = words.grind_seconds
 
     def grind(names: Iterable[str], chance: float, cost: float) -> Candidate:
         return Candidate(
@@ -100,7 +99,7 @@ def _constructing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     for predicate in words.predicates:
         if predicate.full_name == goal.shape.core:
             for name in predicate.constructors:
-                yield Candidate(f"apply {name}", SOURCE, 0.4, 0.003, 0.7)
+                yield Candidate(f"apply {name}", SOURCE, 0.4, 0.003, 0.85)
     if not words.predicates:
         return
     heads = {goal.shape.core, *(term.head for term in goal.target.subterms)}

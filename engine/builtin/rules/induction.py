@@ -113,7 +113,8 @@ class Inductions:
         yield Candidate(text, SOURCE, chance, _STEP, min(1.6 * chance, 1.4))
         if chance >= 0.4:
             names = listed(name for name in self._words.for_grind if name != unfolded)
-            yield Candidate(f"{head} <;> grind{names}", SOURCE, 0.6 * chance, 0.03, 0)
+            text, seconds = f"{head} <;> grind{names}", self._words.grind_seconds
+            yield Candidate(text, SOURCE, 0.6 * chance, 0.03, 0, may_take=seconds)
 
     def _on_function(self, call: Call, cases: Sequence[Case], share: float) -> Iterator[Candidate]:
         head = f"{_principle_of(call)[1]} {call.text}"
