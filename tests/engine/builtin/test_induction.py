@@ -50,7 +50,7 @@ async def accepted(posed):
 
 async def test_the_first_induction_follows_the_recursion(open_text):
     claims = {
-        "(k n a r : Nat) (h : sumAcc n a = r) : a ≤ r + k": "induction n generalizing a r",
+        "(k n a r : Nat) (h : sumAcc n a < r) : a < r + k": "induction n generalizing a r",
         "(n : Nat) : 1 * value n.bits = n": "fun_induction Nat.bits n",
         "(a : Array Nat) (i : Nat) : Bounded a (find.go a i)": "fun_induction find.go a i",
         "(k : Nat) (l : List Nat) : k ≤ l.foldl (· + ·) k": "induction l generalizing k",
