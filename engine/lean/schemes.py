@@ -55,6 +55,8 @@ class Derivation(Record, frozen=True):
     is_own: bool
     is_order: bool
     """Whether it is `≤` or `<` on ℕ."""
+    parameters: tuple[str, ...]
+    """The variables in its parameters, which an induction cannot generalize."""
     indices: tuple[Index, ...]
     cases: tuple[Case, ...]
     possible: tuple[Case, ...] | None = None

@@ -42,6 +42,7 @@ structure Derivation where
   name : String
   isOwn : Bool
   isOrder : Bool
+  parameters : Array String
   indices : Array Index
   cases : Array Case
   possible : Option (Array Case)
@@ -197,6 +198,7 @@ private def derivation? (goal : MVarId) (fact : LocalDecl) : TermElabM (Option D
   let cases ← casesOf (mkRecName info.name)
   let possible ← if isOwn then possibleCases goal fact.fvarId (← casesOf (mkCasesOnName info.name)) else pure none
   return some { name, isOwn, isOrder := info.name == ``Nat.le, indices, possible
+                parameters := ← variablesIn (arguments.extract 0 info.numParams)
                 cases := if info.all.length == 1 then cases else #[] }
 
 private def isUnifiable (claim : Expr) : MetaM Bool := do

@@ -168,7 +168,8 @@ class Inductions:
         targets = [index.text for index in derivation.indices if index.is_variable]
         chance = 0.9 if derivation.is_own else 0.1 if derivation.is_order else 0.3
         chance *= 0.7 if fixed else 1.0
-        for clause, part in {"": _AS_IT_STANDS, self._generalizing(targets): 1}.items():
+        generalizing = self._generalizing(targets, derivation.parameters)
+        for clause, part in {"": _AS_IT_STANDS, generalizing: 1}.items():
             head = f"{opening}induction {name}{clause}"
             text = arms.by_cases(goal.reserving(*names), head, derivation.cases, [*targets, name])
             yield from self._induct(head, text, chance * part)
