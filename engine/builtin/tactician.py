@@ -77,6 +77,8 @@ class BuiltinTactician:
         self._queues: dict[tuple[int, Goals], CandidateQueue] = {}
         self._planned: set[CandidateQueue] = set()
         self._slowness: dict[str, float] = {}
+        self._wasted: dict[str, float] = {}
+        """The seconds in which a list of lemmas last failed. One that loops does so everywhere."""
         self._held: list[tuple[CandidateQueue, LazyRule]] | None = []
 
     async def resume(self, all_hints: Sequence[str]) -> None:
@@ -133,6 +135,8 @@ class BuiltinTactician:
             known = self._slowness.get(candidate.tactic, 1.0)
             self._slowness[candidate.tactic] = 0.8 * known + 0.2 * attempt.seconds / candidate.cost
             if attempt.fault:
+                if "[" in candidate.text:
+                    self._wasted[candidate.text] = attempt.seconds
                 self._unfit.note(attempt)
                 queue.add(retries(candidate, attempt))
         return []
@@ -151,7 +155,8 @@ class BuiltinTactician:
     def _cost_of(self, candidate: Candidate) -> float:
         if candidate.source == "hint" and candidate.retry_of is not None:
             return candidate.cost  # It is measured, so the hint's slowness would count twice.
-        return candidate.cost * max(self._slowness.get(candidate.tactic, 1.0), 0.25)
+        usual = candidate.cost * max(self._slowness.get(candidate.tactic, 1.0), 0.25)
+        return max(usual, self._wasted.get(candidate.text, 0.0) / 3)
 
     def _queue(self, node: Node) -> CandidateQueue:
         key = node.tree, node.goals if node.goals[0].has_metavariables else node.goals[:1]

@@ -108,18 +108,23 @@ class Inductions:
     def _induct(
         self, head: str, text: str, chance: float, unfolded: str = ""
     ) -> Iterator[Candidate]:
-        """`text` is `head` with its arms. One tactic may close them all, which reads better."""
+        """`text` is `head` with its arms."""
         chance *= self._share
         yield Candidate(text, SOURCE, chance, _STEP, min(1.6 * chance, 1.4))
         if chance >= 0.4:
-            names = listed(name for name in self._words.for_grind if name != unfolded)
-            text, seconds = f"{head} <;> grind{names}", self._words.grind_seconds
-            yield Candidate(text, SOURCE, 0.6 * chance, 0.03, 0, may_take=seconds)
+            yield self._closing(head, 0.6 * chance, unfolded)
+
+    def _closing(self, head: str, chance: float, unfolded: str = "") -> Candidate:
+        """One tactic may close all the cases, which reads better."""
+        names = listed(name for name in self._words.for_grind if name != unfolded)
+        text = f"{head} <;> grind{names}"
+        return Candidate(text, SOURCE, chance, 0.03, 0, may_take=self._words.grind_seconds)
 
     def _on_function(self, call: Call, cases: Sequence[Case], share: float) -> Iterator[Candidate]:
         head = f"{_principle_of(call)[1]} {call.text}"
         if call.kind == "plain":
             yield Candidate(arms.by_cases(self._goal, head, cases), SOURCE, 0.3, 0.01, 0.5)
+            yield self._closing(head, 0.5 * share)
             return
         chance = (0.85 if call.is_general else 0.15) * share
         subject = next((v for v in self._goal.variables if v.name == call.decreasing), None)

@@ -1,18 +1,20 @@
-"""Case analyses of hypotheses, and those that the user's own lemmas describe."""
+"""Case analyses of hypotheses and of finite types, and those that the user's own lemmas describe."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 
 from proofgrove.engine.builtin.candidate import SURE, Candidate
 from proofgrove.engine.builtin.goal import GoalView
 from proofgrove.engine.builtin.rules import arms
 from proofgrove.engine.builtin.rules.induction import SOURCE
-from proofgrove.engine.builtin.vocabulary import Vocabulary
+from proofgrove.engine.builtin.vocabulary import Vocabulary, listed
 from proofgrove.engine.lean.schemes import Derivation, Pattern, Schemes
 from proofgrove.engine.lean.theory import CaseSplit
 
 _STEP = 0.005
 _MOST_LEMMAS = _MOST_USES = 4
+_MOST_VALUES = 100
 
 
 def _obtaining(goal: GoalView, uses: Sequence[tuple[str, Pattern]]) -> str:
@@ -65,6 +67,19 @@ def _by_lemma(goal: GoalView, lemma: str, split: CaseSplit) -> Iterator[Candidat
         yield Candidate(_obtaining(goal, [use]), SOURCE, 0.25 / len(uses) ** 0.5, _STEP)
 
 
+def _enumerating(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
+    """Goes through all the values of the variables that have only a few."""
+    typed = [variable for variable in goal.used_variables if variable.constructors]
+    finite = [v for v in typed if not (v.value or any(made.fields for made in v.constructors))]
+    if finite and math.prod(len(variable.constructors) for variable in finite) <= _MOST_VALUES:
+        splits = " <;> ".join(f"cases {variable.name}" for variable in finite)
+        share = (len(finite) / len(goal.used_variables)) ** 2
+        yield Candidate(f"{splits} <;> rfl", SOURCE, 0.3 * share, 0.01, 0)
+        yield Candidate(
+            f"{splits} <;> simp_all{listed(words.for_simp)}", SOURCE, share / 2, 0.06, 0
+        )
+
+
 def candidates(goal: GoalView, schemes: Schemes, words: Vocabulary) -> Iterator[Candidate]:
     """Sure steps commute, so offering them all would reach one goal by many ways."""
     if goal.shape.symbols or goal.induction_hypotheses:
@@ -75,6 +90,7 @@ def candidates(goal: GoalView, schemes: Schemes, words: Vocabulary) -> Iterator[
             is_endless = arms.is_inductive(derivation.cases) and not _is_narrowed(derivation)
             chance = 0.15 if is_endless else 0.7
             yield Candidate(_inverting(goal, derivation), SOURCE, chance, _STEP, 1.3 * chance)
+    yield from _enumerating(goal, words)
     for use in schemes.specializations:
         yield Candidate(f"specialize {use}", SOURCE, 0.6, _STEP, 0.8)
     for name in schemes.branching:

@@ -96,6 +96,18 @@ example (n : Nat) (h : ∀ n, Even n → ∃ k, n = 2 * k) (g : Even n) : n % 2 
     assert "specialize h n g" in await accepted(general)
 
 
+async def test_a_function_that_only_branches_is_taken_by_cases(open_text):
+    text = """
+        def orElse : Ordering → Ordering → Ordering | .eq, b => b | a, _ => a
+        def pred : Option Nat → Nat | some (n + 1) => n | _ => 0
+        example (a b : Ordering) : orElse a b = a.then b := sorry
+        example (x : Option Nat) : pred x ≤ x.getD 0 := sorry"""
+    closing = "cases a <;> cases b <;> rfl", "fun_cases pred x <;> grind [pred]"
+    for posed, step in zip(await goals_of(await open_text(text)), closing, strict=True):
+        assert step in [each.text for each in await offered(posed)]
+        assert (await posed.run(step)).closes
+
+
 async def test_goals_about_sequences_are_restated(open_text):
     text = """
         example (l m : List Nat) : (l ++ m).isPerm (m ++ l.reverse) := sorry
