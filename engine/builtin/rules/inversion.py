@@ -1,4 +1,4 @@
-"""Case analyses of hypotheses and of finite types, and those that the user's own lemmas describe."""
+"""Case analyses: of hypotheses, of finite types, and by the user's own lemmas."""
 
 import itertools
 import math
