@@ -14,9 +14,9 @@ def userName (env : Environment) (name : Name) : String :=
   let isMade := name.isInternalDetail && !name.isAtomic && !name.getPrefix.isInternalDetail
   quoted env (if isMade then name.getPrefix else name)
 
-/-- The shortest name by which a proof in this place can cite the constant. -/
+/-- The shortest name by which a proof in this place can cite the constant, and not itself. -/
 def citableName (name : Name) : MetaM String :=
-  return quoted (← getEnv) (← unresolveNameGlobal name)
+  return quoted (← getEnv) (← unresolveNameGlobalAvoidingLocals name)
 
 /-- The keywords that are short enough to be taken for a new variable's name. -/
 def shortKeywords (env : Environment) : Array String :=

@@ -80,7 +80,7 @@ private def restated (statement : Expr) : MetaM String :=
   forallTelescope statement fun binders claim => do
     let some (left, right) := claim.eq?.map (·.2) <|> claim.iff? | return ""
     let some name := left.getAppFn.constName? | return ""
-    let variables := left.getAppArgs.filter (·.hasFVar)
+    let variables := (left.getAppArgs.filter (·.hasFVar)).map (·.cleanupAnnotations.eta)
     let isDefinition := isUserDeclared (← getEnv) name && variables.all (·.isFVar) && variables.allDiff
       && !variables.isEmpty && !right.getUsedConstants.contains name
     let isConditional ← binders.anyM fun binder => pure (!variables.contains binder) <&&> isProof binder

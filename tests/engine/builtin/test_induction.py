@@ -156,6 +156,15 @@ example (n : Nat) : n.bits = [] := sorry"""
     assert not [text for text in texts if text.startswith("simp")]
 
 
+async def test_a_lemma_is_not_cited_by_the_name_of_the_theorem_itself(open_text):
+    text = """
+        def one := 1
+        theorem positive : 0 < one := Nat.one_pos
+        theorem Inner.positive : 0 < one := sorry"""
+    [posed] = await goals_of(await open_text(text))
+    assert [lemma.name for lemma in (await vocabulary(posed)).lemmas] == ["_root_.positive"]
+
+
 async def test_grind_is_tried_again_with_the_limit_that_it_reached(open_text):
     text = """
         def double : List Nat → Nat | [] => 0 | _ :: l => double l + 2
