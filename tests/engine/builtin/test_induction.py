@@ -1,7 +1,7 @@
 """The inductions and case analyses that are offered, and that Lean accepts them."""
 
 from proofgrove.engine.builtin.candidate import SURE, Candidate
-from proofgrove.engine.builtin.rules import definitions, inversion, sequences
+from proofgrove.engine.builtin.rules import definitions, inversion, recurrences, sequences
 from proofgrove.engine.builtin.rules.induction import SOURCE, Inductions
 from proofgrove.engine.builtin.rules.retries import retries
 from proofgrove.engine.builtin.vocabulary import Vocabulary
@@ -163,6 +163,29 @@ async def test_a_lemma_is_not_cited_by_the_name_of_the_theorem_itself(open_text)
         theorem Inner.positive : 0 < one := sorry"""
     [posed] = await goals_of(await open_text(text))
     assert [lemma.name for lemma in (await vocabulary(posed)).lemmas] == ["_root_.positive"]
+
+
+async def test_powers_and_sums_are_unrolled_until_the_hypothesis_fits(open_text):
+    """With stand-ins for Mathlib's names."""
+    text = """
+        axiom pow_succ (a n : Nat) : a ^ (n + 1) = a ^ n * a
+        namespace Finset
+        opaque range : Nat → List Nat
+        opaque sum : List Nat → (Nat → Nat) → Nat
+        axiom sum_range_succ (f n) : sum (range (n + 1)) f = sum (range n) f + f n
+        axiom sum_range_id_mul_two (n) : sum (range n) (fun i => i) * 2 = n * (n - 1)
+        end Finset
+        open Finset
+        example (n : Nat) : n ^ 2 ≤ 2 ^ n + 1 := sorry
+        example (n : Nat) : sum (range (n + 1)) (· ^ 3) = sum (range (n + 1)) (·) ^ 2 := sorry"""
+    step = "induction n with\n| zero => ?_\n| succ n ih => ?_\nrotate_left"
+    power, cubes = [await each.after(step) for each in await goals_of(await open_text(text))]
+    for posed, lemma in ((power, "pow_succ _ n"), (cubes, "Finset.sum_range_succ _ (n + 1)")):
+        texts = await posed.spell(*(each.text for each in recurrences.candidates(posed.goal)))
+        assert texts == [f"simp only [{lemma}]"]
+        unrolled = await posed.after(texts[0])
+    [closing] = await unrolled.spell(*(each.text for each in recurrences.candidates(unrolled.goal)))
+    assert (await unrolled.run(closing)).fault is None
 
 
 async def test_grind_is_tried_again_with_the_limit_that_it_reached(open_text):
