@@ -1,6 +1,8 @@
 """Cuts the valid part of a candidate into the path that it adds to the tree."""
 
+import itertools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from proofgrove.engine.lean.results import Goals, Result, Step
@@ -66,6 +68,18 @@ def segments_of(result: Result) -> list[Segment]:
     return segments
 
 
+def _counts(states: Sequence[Goals]) -> tuple[int, ...]:
+    """For each step between the states, the goals that it made. Empty unless the steps nest.
+
+    An open witness does not count, as it is settled in passing and gets no bullet.
+    """
+    sizes = [sum(not goal.is_data for goal in goals) for goals in states]
+    counts = tuple(after - before + 1 for before, after in itertools.pairwise(sizes))
+    is_within = all(goals and not goals[0].is_data for goals in states[:-1])
+    is_within = is_within and min(sizes[:-1]) == sizes[0] and min(counts) >= 0
+    return counts if is_within and sizes[-1] - sizes[0] == len(states[-1]) - len(states[0]) else ()
+
+
 @dataclass(frozen=True, slots=True)
 class Stretch:
     """The steps since the last state whose goals were independent of each other."""
@@ -73,6 +87,8 @@ class Stretch:
     goals: Goals
     steps: tuple[str, ...] = ()
     conditional: bool = False
+    states: tuple[Goals, ...] = ()
+    """The goals after each step."""
 
     def extend(
         self, step: str, after: Goals, conditional: bool
@@ -80,11 +96,13 @@ class Stretch:
         """With what the steps did to the first goal, if they left the others alone."""
         steps, conditional = (*self.steps, step), self.conditional or conditional
         before, made = self.goals, len(after) - len(self.goals) + 1
+        states = (*self.states, after)
         if any(goal.has_metavariables for goal in after):
-            return Stretch(before, steps, conditional), None
+            return Stretch(before, steps, conditional, states), None
         if not before or made < 0 or after[made:] != before[1:] or after == before:
             return Stretch(after), None
-        return Stretch(after), Reduction(before[0], steps, after[:made], conditional)
+        counts = _counts([before, *states]) if self.steps else ()
+        return Stretch(after), Reduction(before[0], steps, after[:made], conditional, counts)
 
 
 def reductions_of(

@@ -1,10 +1,10 @@
 """Which goals are proved, wherever in the tree they arose, so that none is searched twice."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from proofgrove.engine.lean.results import Goal, Goals
-from proofgrove.engine.source.script import Script, Tactic, followed_by
+from proofgrove.engine.source.script import Script, Tactic, bulleted, followed_by
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,9 +15,13 @@ class Reduction:
     steps: tuple[str, ...]
     subgoals: Goals
     conditional: bool = False
+    counts: tuple[int, ...] = field(default=(), compare=False)
+    """How many goals each step makes of the first one, where the steps are known to nest so."""
 
     def script(self, parts: Sequence[Script]) -> Script:
         """The steps, and then a part for each subgoal."""
+        if self.counts:
+            return bulleted(self.steps, self.counts, parts)
         return (*map(Tactic, self.steps[:-1]), *followed_by(self.steps[-1], parts))
 
 

@@ -51,6 +51,21 @@ def followed_by(text: str, parts: Sequence[Script]) -> Script:
     return (Tactic(text, tuple(Branch(BULLET, part) for part in parts)),)
 
 
+def bulleted(steps: Sequence[str], counts: Sequence[int], parts: Sequence[Script]) -> Script:
+    """Steps that each turn the first goal into `counts` goals, and `parts` for those left over."""
+    pending, left_over = zip(steps, counts, strict=True), iter(parts)
+
+    def next_goal() -> Script:
+        if (step := next(pending, None)) is None:
+            return next(left_over)
+        text, count = step
+        if text.startswith(f"{BULLET} "):
+            text = unhang(text[2:], 2)
+        return followed_by(text, [next_goal() for _ in range(count)])
+
+    return next_goal()
+
+
 def for_any_goal(scripts: Sequence[Script]) -> Script:
     """One script for a sorry that stands for several goals, and is run on each by itself."""
     distinct = [Branch("|", script) for script in dict.fromkeys(scripts)]
