@@ -19,7 +19,7 @@ def wish_for(binder: Binder) -> str:
 def joined(terms: Iterable[Term]) -> Term:
     """A term that only holds others, so that they can be searched together."""
     parts = list(terms)
-    return Term(("", "", "", True, None, tuple(range(len(parts)))), parts)
+    return Term(("", "", "", True, None, tuple(range(len(parts))), None), parts)
 
 
 class GoalView:
@@ -47,7 +47,9 @@ class GoalView:
 
     def fresh_names(self, *wishes: str, freed: Iterable[str] = ()) -> list[str]:
         """The `freed` names are those of hypotheses that the tactic clears."""
-        used = {term.name or term.head for term in self.whole.subterms}
+        used = {
+            term.name if term.is_closed and term.name else term.head for term in self.whole.subterms
+        }
         return fresh_names(" ".join(used.union(self._reserved).difference(freed)), wishes)
 
     def reserving(self, *names: str) -> "GoalView":

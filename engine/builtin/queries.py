@@ -1,20 +1,24 @@
 """Asks Lean about the goals of one hole. A question that Lean declines gets an empty answer."""
 
 import contextlib
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
 from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.goal import GoalView, joined
 from proofgrove.engine.builtin.vocabulary import Vocabulary
+from proofgrove.engine.lean.formulas import Formulas
 from proofgrove.engine.lean.protocol import NameKind
-from proofgrove.engine.lean.results import Goal, Premise
+from proofgrove.engine.lean.results import Goal, Limits, Premise
 from proofgrove.engine.lean.schemes import Case, PrincipleUse, Schemes
 from proofgrove.engine.lean.shape import Shape
 from proofgrove.engine.lean.supervisor import RequestFailed
 from proofgrove.engine.lean.theory import Theory
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.search.tree import Node
+
+_QUICK = Limits(seconds=2, heartbeats=3000)
 
 
 class GoalQueries:
@@ -35,9 +39,31 @@ class GoalQueries:
 
     async def spelled(self, node: Node, candidates: Sequence[Candidate]) -> list[Candidate]:
         """With the goal's terms written out. One with a term that has no text is left out."""
-        state = self._views[node.goals[0]][1].state
-        texts = await self.worker.spell(state, [candidate.text for candidate in candidates])
+        texts = await self.spell(node, [candidate.text for candidate in candidates])
         return [replace(c, text=text) for c, text in zip(candidates, texts, strict=True) if text]
+
+    async def spell(self, node: Node, texts: Sequence[str]) -> list[str | None]:
+        return await self.worker.spell(self._views[node.goals[0]][1].state, texts)
+
+    async def first_accepted(
+        self, node: Node, choices: Sequence[Sequence[str]]
+    ) -> list[str | None]:
+        """Of each list of quick tactics, the first that works, with its terms written out."""
+        texts = [text for tactics in choices for text in tactics]
+        spelled = dict(zip(texts, await self.spell(node, texts), strict=True))
+        accepted: list[str | None] = [None] * len(choices)
+        for turn in itertools.zip_longest(*choices):
+            tried = [None if accepted[i] else spelled.get(text) for i, text in enumerate(turn)]
+            results = self.worker.run(node.state, [*dict.fromkeys(filter(None, tried))], _QUICK)
+            async with contextlib.aclosing(results):
+                working = {result.candidate async for result in results if not result.fault}
+            accepted = [b if b in working else a for a, b in zip(accepted, tried, strict=True)]
+        return accepted
+
+    async def formulas(self, node: Node, lemmas: Sequence[str]) -> Formulas:
+        with contextlib.suppress(RequestFailed):
+            return await self.worker.formulas(self._views[node.goals[0]][1].state, lemmas)
+        return Formulas(Shape(joined(())), joined(()))
 
     async def vocabulary(self, node: Node) -> Vocabulary:
         """Lean is asked again only for a goal with a symbol that no earlier answer covers."""

@@ -11,6 +11,7 @@ from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.goal import GoalView
 from proofgrove.engine.builtin.queries import GoalQueries
 from proofgrove.engine.builtin.queue import CandidateQueue, LazyRule
+from proofgrove.engine.builtin.reasoner import Reasoner
 from proofgrove.engine.builtin.rules import (
     arithmetic,
     definitions,
@@ -210,6 +211,8 @@ class BuiltinTactician:
         ):
             with surviving("A rule", self._expander.emit):
                 found += candidates
+        reasoner = Reasoner(self._queries, node, self._queue(node), self._missing)
+        reasoner.schedule(goal, words, found)
         spelled = await self._queries.spelled(node, [*structure.sure_step_first(goal, found)])
         return self._weighed(goal, [*spelled, *lemmas.precedent_steps(self._usage)])
 

@@ -85,6 +85,8 @@ class Goal:
     """The constant at the head of the target."""
     has_metavariables: bool = field(default=False, compare=False)
     """If so, it may change when another goal is solved."""
+    is_data: bool = field(default=False, compare=False)
+    """Whether it asks for a value and not a proof, as an open witness does."""
 
     @cached_property
     def text(self) -> str:

@@ -1,12 +1,9 @@
 """The structure of a goal, as `ProofgroveWorker/Shape.lean` sends it."""
 
-from collections.abc import Iterable
 from typing import Literal
 
-import msgspec
-
 from proofgrove.engine.lean.results import Record
-from proofgrove.engine.lean.terms import Row, Term
+from proofgrove.engine.lean.terms import Term
 
 
 class Binder(Record, frozen=True):
@@ -62,10 +59,3 @@ class Shape(Record, frozen=True):
     """Whether the target holds an `if` or a `match`."""
     reserved: tuple[str, ...] = ()
     """The hypotheses' names, and the short words that cannot name a variable here."""
-
-
-def read_shape(rows: Iterable[Row], shape: msgspec.Raw) -> Shape:
-    terms: list[Term] = []
-    for row in rows:
-        terms.append(Term(row, terms))
-    return msgspec.json.decode(shape, type=Shape, dec_hook=lambda _, number: terms[number])

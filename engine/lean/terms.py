@@ -2,10 +2,14 @@
 
 import contextlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import TypeVar
 
-Row = tuple[str, str, str, bool, int | None, tuple[int, ...]]
+import msgspec
+
+Row = tuple[str, str, str, bool, int | None, tuple[int, ...], tuple[int, bool] | None]
+Record = TypeVar("Record")
 Spelling = dict[str, str] | None
 _PLACEHOLDER = re.compile("\ue000([0-9]+)([a-z]+)\ue001")
 
@@ -18,16 +22,19 @@ class Term:
       `∀` and `fun` have their domain and their body.
     - `name` is that of a variable which a tactic can cite. `literal` is `25` or `25e-1`.
     - `is_closed` is false where it has a variable that is bound around it.
+    - `bound` is the variable of a `∀` or a `fun`, and `is_explicit` tells how it is bound.
     - A sort has no `type`. Deep in a very large goal, a term has neither that nor arguments.
     """
 
     __match_args__ = ("head", "arguments")
 
     def __init__(self, row: Row, earlier: Sequence["Term"]) -> None:
-        self.head, self.name, self.literal, self.is_closed, type_, arguments = row
+        self.head, self.name, self.literal, self.is_closed, type_, arguments, binder = row
         self.number = len(earlier)
         self.type = None if type_ is None else earlier[type_]
         self.arguments = tuple(earlier[number] for number in arguments)
+        self.bound: Term | None = earlier[binder[0]] if binder else None
+        self.is_explicit = bool(binder and binder[1])
         self.value = int(self.literal) if self.literal.isdigit() else None
 
     def __format__(self, place: str) -> str:
@@ -55,6 +62,14 @@ class Term:
     def pairs(self, *heads: str) -> list[tuple["Term", ...]]:
         """The two arguments of each use of these operators or relations."""
         return [term.arguments for term in self.find(*heads) if len(term.arguments) == 2]
+
+
+def read_with_terms(rows: Iterable[Row], record: msgspec.Raw, kind: type[Record]) -> Record:
+    """Decodes a record that names terms by their numbers in the table."""
+    terms: list[Term] = []
+    for row in rows:
+        terms.append(Term(row, terms))
+    return msgspec.json.decode(record, type=kind, dec_hook=lambda _, number: terms[number])
 
 
 def placeholders(texts: Sequence[str]) -> list[int]:

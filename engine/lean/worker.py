@@ -7,19 +7,28 @@ from collections.abc import AsyncGenerator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from proofgrove.engine.lean import protocol
 from proofgrove.engine.lean.caches import store_index
+from proofgrove.engine.lean.formulas import Formulas
 from proofgrove.engine.lean.process import Process, WorkerDied
 from proofgrove.engine.lean.project import FileSetup
 from proofgrove.engine.lean.protocol import Envelope, HoleReport
 from proofgrove.engine.lean.results import Fault, Limits, Premise, Result, State, Step
 from proofgrove.engine.lean.schemes import Case, PrincipleUse, Schemes
-from proofgrove.engine.lean.shape import Shape, read_shape
+from proofgrove.engine.lean.shape import Shape
 from proofgrove.engine.lean.supervisor import RequestFailed, Supervisor
-from proofgrove.engine.lean.terms import Row, Spelling, filled, placeholders
+from proofgrove.engine.lean.terms import (
+    Record,
+    Row,
+    Spelling,
+    filled,
+    placeholders,
+    read_with_terms,
+)
 from proofgrove.engine.lean.theory import Theory
 from proofgrove.engine.source.script import Script, Span, script_of
 from proofgrove.engine.source.text import Edit, Place, Source
@@ -83,7 +92,19 @@ class Worker(Supervisor):
             return protocol.FillReport(protocol.Audit(Fault("crash", failure.cause)))
 
     async def shape(self, state: State) -> Shape:
-        return read_shape(*(await self._call("shape", tuple[list[Row], msgspec.Raw], state))[1])
+        return await self._with_terms("shape", Shape, state)
+
+    async def formulas(self, state: State, lemmas: Sequence[str] = ()) -> Formulas:
+        """Of the first goal, and of those of the named theorems that are in scope."""
+        return await self._with_terms("formulas", Formulas, state, lemmas=lemmas)
+
+    async def _with_terms(self, op: str, kind: type[Record], state: State, **fields: Any) -> Record:
+        _, (rows, record) = await self._call(op, tuple[list[Row], msgspec.Raw], state, **fields)
+        return read_with_terms(rows, record, kind)
+
+    async def unused_facts(self, state: State) -> list[str]:
+        """The `have`s that the proof which led to a state without goals does not need."""
+        return (await self._call("unused", list[str], state))[1]
 
     async def theory(self, state: State) -> Theory:
         return (await self._call("theory", Theory, state))[1]

@@ -10,13 +10,14 @@ from proofgrove.engine.lean.suggestions import spell_out
 from proofgrove.engine.lean.supervisor import RequestFailed
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.proof.shortening import shorter_versions
+from proofgrove.engine.proof.unused_facts import states_facts, without_facts, without_idle_names
 from proofgrove.engine.source.layout import WIDTH, hang
 from proofgrove.engine.source.script import Branch, Script, Tactic, render
 
 _LOOSE_SIMP = re.compile(r"\A(simp|simp_all)\b(?! only)(?!.*;)")
 _FOR_ANY_GOAL = ("omega", "simp", "simp_all", "decreasing_tactic", "grind")
 _AT_ONCE = 8
-_TRIAL_SECONDS = 1.0
+_TRIAL_SECONDS, _PROOF_SECONDS = 1.0, 4.0
 _LONGEST_SQUEEZE = 200
 
 
@@ -74,10 +75,19 @@ class Tidier:
                 self._script = await self._worker.script_of(self._state, self.text)
                 await self._adopt_first([self._script])
                 await self._adopt_first([(Tactic("rfl"),)] * prefers_rfl)
+                await self._drop_unused_facts()
                 await self._shorten()
                 for tactic in _FOR_ANY_GOAL:
                     await self._adopt_first([(Tactic(tactic),)] * self.text.startswith("solve\n"))
                 await self._squeeze()
+
+    async def _drop_unused_facts(self) -> None:
+        """All at once, as trying to do without each in turn would take too long."""
+        if states_facts(self._script) and len(self._state.goals) == 1:
+            result = await self._worker.run_one(self._state, self.text, Limits(_PROOF_SECONDS))
+            if result.closes:
+                unused = await self._worker.unused_facts(result.steps[-1].state)
+                await self._adopt_first([without_idle_names(without_facts(self._script, unused))])
 
     async def _shorten(self) -> None:
         tried: set[Script] = set()

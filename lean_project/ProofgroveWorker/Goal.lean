@@ -11,6 +11,7 @@ structure Goal where
   printed : String
   head : String
   has_metavariables : Bool
+  is_data : Bool
   deriving ToJson
 
 private partial def withoutAnnotations (term : Expr) : Expr :=
@@ -26,6 +27,7 @@ def Goal.of (goal : MVarId) : MetaM Goal := do
   let names := locals.map fun local_ => if local_.userName.hasMacroScopes then .anonymous else local_.userName
   let key := hash (names, terms.map fun term => (withoutAnnotations term).abstract variables)
   return { key := toString key, printed := ← showGoal goal, has_metavariables := terms.any (·.hasExprMVar)
+           is_data := !(← goal.withContext (isProp target))
            head := toString target.cleanupAnnotations.getAppFn.constName }
 
 end Proofgrove

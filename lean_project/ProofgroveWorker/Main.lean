@@ -1,5 +1,6 @@
 import ProofgroveWorker.Batch
 import ProofgroveWorker.Fill
+import ProofgroveWorker.Formulas
 import ProofgroveWorker.Holes
 import ProofgroveWorker.IndexCache
 import ProofgroveWorker.Negation
@@ -8,6 +9,7 @@ import ProofgroveWorker.Resemblance
 import ProofgroveWorker.HiddenSorries
 import ProofgroveWorker.Schemes
 import ProofgroveWorker.Theory
+import ProofgroveWorker.UnusedFacts
 
 /-!
 Reads requests and hands each to its handler. The pipes are named on the command line, so nothing
@@ -118,9 +120,17 @@ private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request 
   | "shape" => query do
     let (shape, terms) ← shapeOf (← Tactic.getMainGoal)
     return (terms.rows, shape)
+  | "formulas" => query do
+    let (formulas, terms) ← formulasOf (← Tactic.getMainGoal) (← field request (Array String) "lemmas")
+    return (terms.rows, formulas)
   | "spell" => query do
-    let (_, terms) ← shapeOf (← Tactic.getMainGoal)
-    (← field request (Array Nat) "terms").mapM (terms.spell ·)
+    let (goal, numbers) := (← Tactic.getMainGoal, ← field request (Array Nat) "terms")
+    let mut terms := (← shapeOf goal).2
+    if numbers.any (· ≥ terms.rows.size) then terms := (← formulasOf goal #[]).2
+    numbers.mapM (terms.spell ·)
+  | "unused" => query do
+    let proofs ← state.roots.toArray.mapM (instantiateMVars <| .mvar ·)
+    return (proofs.flatMap unusedFacts).map (toString ·.eraseMacroScopes)
   | "premises" =>
     let (index, wanted) := ((← (← worker.file).premises).index, ← IO.ofExcept (fromJson? request))
     query do index.retrieve state.holeContext (← Tactic.getMainGoal) wanted

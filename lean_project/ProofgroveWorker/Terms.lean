@@ -9,7 +9,7 @@ namespace Proofgrove
 open Lean Meta
 
 structure Terms where
-  /-- Each is `[head, name, literal, isClosed, type, arguments]`. -/
+  /-- Each is `[head, name, literal, isClosed, type, arguments, binder]`. -/
   rows : Array Json := #[]
   /-- Each term, with the context in which it has a meaning. -/
   sources : Array (Expr × LocalContext × LocalInstances) := #[]
@@ -55,14 +55,17 @@ private partial def visit (outer : LocalContext × LocalInstances) (limit depth 
   let literal := literalOf e
   let mut type : Option Nat := none
   let mut arguments : Array Nat := #[]
+  let mut binder : Option (Nat × Bool) := none
   if hasRoom && !e.isSort then
     type := some (← below (← instantiateMVars (← inferType e)))
     if literal.isEmpty && !(← isProof e) then
       match e with
       | .forallE name domain body info | .lam name domain body info =>
         let first ← below domain
-        let second ← withLocalDecl name info domain fun bound => below (body.instantiate1 bound)
+        let (bound, second) ← withLocalDecl name info domain fun bound =>
+          return (← below bound, ← below (body.instantiate1 bound))
         arguments := #[first, second]
+        binder := some (bound, info.isExplicit)
       | .letE _ _ value body _ => arguments ← #[value, body.instantiate1 value].mapM below
       | .proj _ _ whole => arguments := #[← below whole]
       | .app .. => arguments ← (← explicitArguments e).mapM below
@@ -73,7 +76,7 @@ private partial def visit (outer : LocalContext × LocalInstances) (limit depth 
   let mut name := ""
   if let .fvar id := e then name ← withLCtx context.1 context.2 do nameInScope (← id.getDecl)
   let row := Json.arr #[toJson (headOf e), toJson name, toJson literal, toJson isClosed, toJson type,
-    toJson arguments]
+    toJson arguments, toJson binder]
   modifyGet fun ⟨rows, sources, numbers⟩ =>
     (rows.size, ⟨rows.push row, sources.push (e, context), numbers.insert ⟨e⟩ rows.size⟩)
 

@@ -12,8 +12,10 @@ from collections.abc import Iterator
 import sympy
 
 from proofgrove.engine.builtin.candidate import Candidate
+from proofgrove.engine.builtin.clauses import conjuncts, opened
 from proofgrove.engine.builtin.goal import GoalView
 from proofgrove.engine.builtin.rules.polynomials import excess, write
+from proofgrove.engine.builtin.rules.witnesses import SOURCE as POOLED
 from proofgrove.engine.lean.terms import Term
 
 _MOST_VARIABLES = 5
@@ -127,6 +129,20 @@ def _inequalities(goal: GoalView) -> Iterator[Candidate]:
     if claim and len(claim.factor_list()[1]) > 1:
         term = write(sympy.factor(claim.as_expr()))
         yield Candidate(f"suffices 0 ≤ {term} by linarith", "algebra", 0.2, 0.05, 0.5)
+
+
+def solved_witnesses(target: Term) -> Iterator[Candidate]:
+    """For an `∃` with an equation that is linear in its variable, and has a polynomial solution."""
+    if not (found := opened(target)):
+        return
+    unknown = sympy.Symbol(found[0].name)
+    for polynomial in filter(None, (_polynomial(part, "=") for part in conjuncts(found[1]))):
+        if unknown in polynomial.gens and polynomial.degree(unknown) == 1:
+            rest, slope = (polynomial.as_expr().coeff(unknown, n) for n in (0, 1))
+            value = sympy.cancel(-rest / slope)
+            if sympy.denom(sympy.together(value)) == 1:
+                yield Candidate(f"exact ⟨{write(value)}, by grind⟩", POOLED, 0.9, 0.03, 0)
+                yield Candidate(f"refine ⟨{write(value)}, ?_⟩", POOLED, 0.3, 0.005, 0.9)
 
 
 def algebra_candidates(goal: GoalView) -> list[Candidate]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from proofgrove.engine.builtin.candidate import Candidate, numeric
 from proofgrove.engine.builtin.goal import GoalView
+from proofgrove.engine.builtin.logic import INTEGERS
 from proofgrove.engine.builtin.rules.fields import field_candidates, square_hints
-from proofgrove.engine.builtin.rules.integers import INTEGERS, integer_candidates
+from proofgrove.engine.builtin.rules.integers import integer_candidates
 from proofgrove.engine.builtin.rules.real_functions import real_function_candidates
 from proofgrove.engine.lean.terms import Term
 
@@ -98,10 +99,6 @@ def candidates(goal: GoalView) -> Iterator[Candidate]:
         yield from square_hints(goal)
     yield from _instances(goal)
     yield from real_function_candidates(goal)
-    for name in (variable.name for variable in goal.variables if variable.head == "Equiv"):
-        there = f"have : ∀ x, {name}.invFun ({name}.toFun x) = x := {name}.left_inv"
-        back = f"have : ∀ x, {name}.toFun ({name}.invFun x) = x := {name}.right_inv"
-        yield numeric(f"{there}\n{back}\ngrind", 0.3, 0.1)
     if goal.is_about(*_FIELDS):
         yield from field_candidates(goal)
     if goal.is_about(*INTEGERS):

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from proofgrove.engine.builtin.candidate import Candidate, numeric
+from proofgrove.engine.builtin.clauses import is_linear
 from proofgrove.engine.builtin.goal import GoalView, joined
+from proofgrove.engine.builtin.logic import INTEGERS
 from proofgrove.engine.lean.terms import Term
 
-INTEGERS = ("Nat", "Int")
-_MOST_CASES = 1000
+_MOST_CASES, _MOST_REMAINDERS = 1000, 16
 _SETTLE = "first | omega | simp_all"
 CASTS = ("Nat.cast", "Int.cast", "Rat.cast", "Fin.val", "Subtype.val", "PNat.val", "NNReal.toReal")
 
@@ -21,7 +22,7 @@ def _moduli(goal: GoalView) -> Iterator[int]:
 
 
 def _cases(goal: GoalView, name: str) -> Iterator[Candidate]:
-    first, second = goal.fresh_names("hb", "hr")
+    [first] = goal.fresh_names("hb")
     cases = f"interval_cases {name} <;> {_SETTLE}"
     yield numeric(cases, 0.5, 0.15, 0.4)
     largest = [n for n in goal.whole.numerals if n < 10**8][-2:]
@@ -32,18 +33,33 @@ def _cases(goal: GoalView, name: str) -> Iterator[Candidate]:
     for bound in (12, 100) if any(term.name == name for term in sides.subterms) else ():
         split = f"rcases le_or_gt {name} {bound} with {first} | {first}"
         yield numeric(f"{split}\n· {cases}", 0.03, 0.2 + bound / 100, 0.3)
-    remainders = joined(left for left, _ in goal.whole.pairs("Eq") if left.head == "HMod.hMod")
-    known = [modulus.value for n, modulus in remainders.pairs("HMod.hMod") if n.name == name]
-    lemmas = "Nat.add_mod, Nat.mul_mod, Nat.pow_mod, Int.add_emod, Int.mul_emod, pow_succ"
+
+
+def _by_remainder(goal: GoalView, name: str) -> Iterator[Candidate]:
+    """Division with remainder, after which what is divided is a polynomial in the quotient."""
+    [k] = goal.fresh_names("k")
+    divided = joined(goal.whole.find("HMod.hMod", "Dvd.dvd", "Nat.ModEq", "Int.ModEq"))
+    powers = joined(t for t in divided.find("HMul.hMul", "HPow.hPow") if not is_linear(t))
+    if all(term.name != name for term in powers.subterms):
+        return
+    known = {}
+    for fact in goal.facts:
+        match fact.type:
+            case Term("Eq", [Term("HMod.hMod", [n, base]), Term(value=int(r))]) if n.name == name:
+                known[base.value] = [r]
     for modulus in dict.fromkeys(_moduli(goal)):
-        if 1 < modulus <= 16 and modulus not in known:
-            split = " ∨ ".join(f"{name} % {modulus} = {r}" for r in range(modulus))
-            residues = f"obtain {' | '.join([second] * modulus)} : {split} := by omega"
-            yield numeric(f"{residues}\nall_goals simp [{lemmas}, {second}]", 0.12, 0.2, 0.15)
+        remainders = known.get(modulus, range(modulus))
+        if modulus > 1 and len(remainders) <= _MOST_REMAINDERS:
+            forms = " ∨ ".join(f"{name} = {modulus} * {k}{f' + {r}' * (r > 0)}" for r in remainders)
+            pattern = f"⟨{k}, {' | '.join(['rfl'] * len(remainders))}⟩"
+            split = f"obtain {pattern} : ∃ {k}, {forms} := ⟨{name} / {modulus}, by omega⟩"
+            count = len(remainders)
+            closer = "all_goals grind" if count > 1 else "grind"
+            yield numeric(f"{split}\n{closer}", 0.5, 0.02 * count, 0.8 / count)
 
 
 def _from_fact(goal: GoalView, name: str, fact: Term) -> Iterator[Candidate]:
-    first, second, k = goal.fresh_names("hb", "hr", "k")
+    first, second = goal.fresh_names("hb", "hr")
     match fact:
         case Term("LE.le" | "LT.lt", [low, n]) | Term("GE.ge" | "GT.gt", [n, low]):
             if n.name and low.value is not None:
@@ -56,31 +72,12 @@ def _from_fact(goal: GoalView, name: str, fact: Term) -> Iterator[Candidate]:
             if n.name and not goal.whole.find("Dvd.dvd"):
                 claim = f"have {second} : {n} ∣ {product} := Dvd.intro _ {name}"
                 yield numeric(claim, 0.3, 0.005, 0.7)
-        case Term("Eq", [Term("HMod.hMod", [n, Term(value=int(base))]), Term(value=int(rest))]):
-            claim = f"obtain ⟨{k}, rfl⟩ : ∃ {k}, {n} = {base} * {k} + {rest}"
-            if n.name:
-                yield numeric(f"{claim} := ⟨{n} / {base}, by omega⟩\nclear {name}", 0.4, 0.01, 0.8)
-        case Term("∀", [kind, Term("Iff", [Term("Membership.mem", [members, n]), condition])]):
-            if kind.head in INTEGERS and members.name and n.name and not n.is_closed:
-                yield from _listed_set(goal, name, members, n, condition)
-
-
-def _listed_set(goal: GoalView, fact: str, s: Term, n: Term, test: Term) -> Iterator[Candidate]:
-    """Writes out a finite set of numbers that a hypothesis describes by its members."""
-    largest = max((n for n in goal.whole.numerals if n < 10**8), default=0)
-    rules = f"{fact}, Finset.mem_filter, Finset.mem_range, Finset.mem_Icc, iff_and_self"
-    for size in sorted({largest + 1, min(2 * largest**2 + 4, _MOST_CASES)}):
-        span = f"range {size}" if n.type and n.type.head == "Nat" else f"Icc (-{size}) {size}"
-        claim = f"{s} = (Finset.{span}).filter fun {n} : {n.type} => {test:bare}"
-        proof = f"ext {n}\n  simp only [{rules}]\n  grind [Nat.le_of_dvd]"
-        yield numeric(f"obtain rfl : {claim} := by\n  {proof}", 0.4, 0.1, 0.9)
-        rest = f"refine Finset.ext fun {n} => ?_\nsimp only [{rules}]"
-        yield numeric(f"suffices {claim} by\n  subst this; decide +kernel\n{rest}", 0.2, 0.2, 0.8)
 
 
 def integer_candidates(goal: GoalView) -> Iterator[Candidate]:
     for name in [v.name for v in goal.variables if v.head in INTEGERS][:3]:
         yield from _cases(goal, name)
+        yield from _by_remainder(goal, name)
     if list(_moduli(goal)):
         yield numeric("ring_nf; omega", 0.2, 0.05)
         rules = "Nat.ModEq, Int.ModEq, Nat.dvd_iff_mod_eq_zero"

@@ -89,16 +89,6 @@ def _roundings(goal: GoalView) -> Iterator[Candidate]:
     roundings = ("Int.floor", "Int.ceil", "Nat.floor", "Nat.ceil")
     if goal.target.find(*roundings):
         yield from (numeric(f"rw [Int.{way}_eq_iff]", 0.5, 0.005, 0.8) for way in ("floor", "ceil"))
-    [name] = goal.fresh_names("hround")
-    rules = "Int.floor_eq_iff, Int.ceil_eq_iff, Real.lt_sqrt, Real.le_sqrt, Real.sqrt_lt'"
-    for term in goal.whole.find(*roundings):
-        match term.arguments:
-            case [Term("Real.sqrt", [Term(value=int(number))])]:
-                root = math.isqrt(number)
-                value = root + (term.head.endswith("ceil") and root * root < number)
-                claim = f"have {name} : {term:operand} = {value}"
-                proof = f"norm_num [{rules}, Real.sqrt_le_left]"
-                yield numeric(f"{claim} := by {proof}\nrw [{name}] at *", 0.6, 0.05)
 
 
 def real_function_candidates(goal: GoalView) -> Iterator[Candidate]:
