@@ -45,11 +45,13 @@ def _is_nested(goal: GoalView, steps: Iterable[str]) -> bool:
     return bool(goal.induction_hypotheses)
 
 
-def _followed_calls(schemes: Schemes) -> list[Call]:
-    """The user's functions whose own cases are worth following, the likeliest first."""
+def _followed_calls(schemes: Schemes) -> Iterator[tuple[Call, float]]:
+    """The user's functions whose own cases are worth following, each with its share."""
     calls = [call for call in schemes.calls if call.is_own and call.text]
-    calls.sort(key=lambda call: (call.kind == "plain", not call.is_general, not call.in_target))
-    return list({call.text: call for call in calls}.values())[:_MOST_CALLS]
+    calls.sort(key=lambda call: (not call.is_general, not call.in_target))
+    for is_plain in (False, True):
+        alike = {call.text: call for call in calls if (call.kind == "plain") == is_plain}
+        yield from ((call, 0.7**rank) for rank, call in enumerate([*alike.values()][:_MOST_CALLS]))
 
 
 def _principle_of(call: Call) -> Principle:
@@ -82,12 +84,13 @@ class Inductions:
     def principles(self) -> list[Principle]:
         """Those whose cases `by_principles` needs. Lean takes a moment to derive a function's."""
         named: list[Principle] = [(name, "using") for _, name, _ in self._named_principles()]
-        return list(dict.fromkeys([*map(_principle_of, _followed_calls(self._schemes)), *named]))
+        followed = (_principle_of(call) for call, _ in _followed_calls(self._schemes))
+        return list(dict.fromkeys([*followed, *named]))
 
     def by_principles(self, cases: Cases) -> Iterator[Candidate]:
-        for rank, call in enumerate(_followed_calls(self._schemes)):
+        for call, share in _followed_calls(self._schemes):
             if found := cases[_principle_of(call)]:
-                yield from self._on_function(call, found, 0.7**rank)
+                yield from self._on_function(call, found, share)
         for subject, name, chance in self._named_principles():
             if found := cases[name, "using"]:
                 yield from self._using(subject, name, found, chance)
@@ -123,8 +126,8 @@ class Inductions:
     def _on_function(self, call: Call, cases: Sequence[Case], share: float) -> Iterator[Candidate]:
         head = f"{_principle_of(call)[1]} {call.text}"
         if call.kind == "plain":
-            yield Candidate(arms.by_cases(self._goal, head, cases), SOURCE, 0.3, 0.01, 0.5)
-            yield self._closing(head, 0.5 * share)
+            yield Candidate(arms.by_cases(self._goal, head, cases), SOURCE, 0.3 * share, 0.01, 0.5)
+            yield self._closing(head, 0.5 * share * self._share)
             return
         chance = (0.85 if call.is_general else 0.15) * share
         subject = next((v for v in self._goal.variables if v.name == call.decreasing), None)
