@@ -8,6 +8,7 @@ from pathlib import Path
 from proofgrove.app.terminal import Terminal
 from proofgrove.engine import events
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.proof.outcome import CONJECTURES_TITLE
 from proofgrove.engine.runtime.display import counted
 from proofgrove.engine.session.filling.report import Entry, FileReport, Observer
 from proofgrove.engine.session.filling.request import Request
@@ -89,6 +90,7 @@ class JsonProgress(Progress):
             seconds=round(outcome.seconds, 3),
             reason=outcome.reason or None,
             skeleton=outcome.skeleton.script if outcome.skeleton else None,
+            conjectures=outcome.conjectures,
             written=entry.written,
         )
 
@@ -106,6 +108,10 @@ class ReadableProgress(Progress):
             self.terminal.show(indented(errors, "red"))
         if outcome.proof and outcome.depends_on and not self.request.conditional:
             self.terminal.show(indented(outcome.proof, "yellow"))
+        if outcome.conjectures:
+            self.terminal.show(
+                indented("\n".join([CONJECTURES_TITLE, *outcome.conjectures]), "dim")
+            )
         if skeleton := outcome.skeleton:
             rests = f" rests on unproved {', '.join(skeleton.depends_on)}"
             if not self.request.wants(skeleton):

@@ -7,6 +7,7 @@ from lsprotocol import types
 
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.proof.gate import Fill
+from proofgrove.engine.proof.outcome import CONJECTURES_TITLE
 from proofgrove.engine.recording.history import NOW, History
 from proofgrove.engine.runtime.display import counted
 from proofgrove.engine.session.session import TrackedHole
@@ -146,4 +147,6 @@ def hover_text(tracked: TrackedHole | None) -> str:
             parts += ["It rests on unproved:", _fenced("\n".join(unproved), "text")]
     elif tracked and (attempts := "\n".join(_best_attempts(tracked.history))):
         parts += ["The best attempts:", _fenced(attempts)]
+    if outcome and outcome.conjectures:
+        parts += [CONJECTURES_TITLE, _fenced("\n".join(outcome.conjectures))]
     return "\n\n".join(parts)

@@ -6,6 +6,8 @@ from proofgrove.engine.search.move import Move
 
 SURE = 4.0
 """The weight of a step that loses nothing. It outweighs the search's dislike of a growing goal."""
+URGENT = 10.0
+"""In place of a chance, for a step that carries on what an earlier one began."""
 _TIME_LIMITS = (1.0, 4.0, 16.0, 64.0)
 
 

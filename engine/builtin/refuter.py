@@ -1,75 +1,72 @@
-"""Looks for a proof of a goal's negation, by a counterexample where it can find one."""
+"""Looks for a proof of a goal's negation, from a counterexample where testing finds one."""
 
 import contextlib
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from proofgrove.engine.builtin.goal import GoalView
+from proofgrove.engine.builtin.vocabulary import Vocabulary, listed
 from proofgrove.engine.lean.results import Limits, State
-from proofgrove.engine.lean.shape import Binder, Shape
 from proofgrove.engine.lean.supervisor import RequestFailed
+from proofgrove.engine.lean.testing import Assignment, Effort, TestReport, described
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.proof import gate
 
-_SAMPLES = {
-    "Nat": ("0", "1", "2", "3", "4", "5", "7", "10"),
-    "Int": ("0", "1", "-1", "2", "-2", "3"),
-    "Rat": ("0", "1", "-1", "2", "1 / 2"),
-    "Real": ("0", "1", "-1", "2", "1 / 2"),
-    "Bool": ("false", "true"),
-    "Prop": ("False", "True"),
-    "Sort": ("Nat",),
-    "Fin": ("0", "1", "2"),
-    "List": ("[]", "[0]", "[1]", "[0, 1]", "[1, 0]", "[0, 0]"),
-    "Array": ("#[]", "#[0]", "#[1]", "#[0, 1]"),
-    "Option": ("none", "some 0", "some 1"),
-    "∀": ("fun _ => 0", "fun x => x", "fun x => x + 1", "fun x => 9 - x", "fun _ => False"),
-    "": ("0", "1", "2"),
+_EFFORT = Effort(steps=400_000, cases=200, models=4, examples=12)
+_CONFIRMED = 4
+"""How many counterexamples are put to Lean with each way of settling them."""
+_LIMITS = Limits(seconds=3)
+_AT_ONCE = 4
+_EXTENSIONALITY = {
+    "simp": ("funext_iff",),
+    "norm_num": ("funext_iff", "Set.ext_iff", "Set.subset_def"),
 }
-"""By the head of a variable's type. A type variable becomes `Nat`, so its elements are numbers."""
-_ASSIGNMENTS = 48
-_LIMITS = Limits(seconds=2)
+"""By the simplifier that the imports offer: sets come with Mathlib."""
 
 
 @dataclass(frozen=True)
 class Refutation:
     script: str
     """Proves the negation of the goal, with its hypotheses reverted."""
-    counterexample: tuple[tuple[str, str], ...]
+    counterexample: str = ""
 
     def __str__(self) -> str:
-        values = ", ".join(f"{name} = {value}" for name, value in self.counterexample)
-        return f"the goal is false for {values}" if values else "the goal is false"
+        return "the goal is false" + (self.counterexample and f" for {self.counterexample}")
 
 
-def _assignments(choices: Sequence[Sequence[str]], total: int) -> Iterator[tuple[str, ...]]:
-    """Those in which the positions of the chosen samples add up to `total`."""
-    if not choices:
-        yield from [()] if total == 0 else []
-        return
-    for position, sample in enumerate(choices[0][: total + 1]):
-        yield from ((sample, *more) for more in _assignments(choices[1:], total - position))
+def _applied(assignment: Assignment, settle: str) -> Refutation:
+    """`grind` would instantiate the claim `h` without end, so that is cleared."""
+    proof = f"by clear h; first | infer_instance | {settle} | ((repeat constructor); done)"
+    arguments = "".join(f" ({each.text or proof})" for each in assignment)
+    script = f"exact fun h => absurd (@h{arguments}) (by clear h; first | {settle})"
+    shown = tuple(each for each in assignment if each.kind != "type" or each.text != "Nat")
+    return Refutation(script, described(shown))
 
 
-def _attempts(shape: Shape, can_compute: bool) -> Iterator[Refutation]:
-    unfolded = ", ".join(d.name for d in shape.definitions if d.is_local)
-    simp = f"{'norm_num' if can_compute else 'simp'} [{unfolded}]"
-    settle = f"decide | ({simp}; done)"
-    proof = f"by first | infer_instance | {settle}"
-    locals_ = [h for h in shape.hypotheses if not h.value]
-    binders: list[Binder] = [*locals_, *(shape.binders if shape.target.head == "∀" else ())]
-    while binders and binders[-1].is_proof:
-        binders.pop()
-    data = [b for b in binders if not b.is_proof and b.kind != "instance"]
-    if all(binder.head in _SAMPLES for binder in data):
-        choices = [_SAMPLES[binder.head] for binder in data]
-        simplest_first = (each for total in range(13) for each in _assignments(choices, total))
-        for values in itertools.islice(simplest_first, _ASSIGNMENTS):
-            chosen = dict(zip(map(id, data), values, strict=True))
-            arguments = " ".join(f"({chosen.get(id(b), proof)})" for b in binders)
-            named = tuple((b.name, chosen[id(b)]) for b in data if b.name and b.head != "Sort")
-            yield Refutation(f"exact fun h => absurd (@h {arguments}) (by first | {settle})", named)
-    yield from (Refutation(script, ()) for script in (simp, "omega", f"grind [{unfolded}]"))
+def _attempts(report: TestReport, words: Vocabulary, simp: str) -> Iterator[Refutation]:
+    """A counterexample that testing is sure of gets more ways to be settled than a guess."""
+    simplified, examples = (
+        f"{simp}{listed(words.for_simp)}",
+        [*dict.fromkeys(report.counterexamples)],
+    )
+    unfolded = listed(each.name for each in words.definitions if each.is_proposition)
+    grind = f"grind{listed(words.for_grind)}"
+    thorough = (
+        f"decide +kernel | (simp only{unfolded}; decide +kernel) | ({simplified}; decide +kernel)",
+        f"{grind} | ({simplified} <;> {grind})",
+        f"({simp}{listed(words.for_simp, _EXTENSIONALITY[simp])} <;> {grind})",
+    )
+    confirmed = {"false": _CONFIRMED, "doubtful": _CONFIRMED, "untested": 1, "passed": 0}
+    for place, example in enumerate(examples[: 1 if report.verdict == "passed" else None]):
+        yield _applied(example, f"decide | ({simplified}; done)")
+        for settle in thorough if place < confirmed[report.verdict] else ():
+            yield _applied(example, f"decide | {settle}")
+
+
+def _outright(words: Vocabulary, simp: str) -> Iterator[Refutation]:
+    """For a goal that fails only on values too large to be tried."""
+    scripts = f"{simp}{listed(words.for_simp)}", "omega", f"grind{listed(words.for_grind)}"
+    return map(Refutation, scripts)
 
 
 async def refute(worker: Worker, state: State) -> Refutation | None:
@@ -77,13 +74,16 @@ async def refute(worker: Worker, state: State) -> Refutation | None:
     try:
         negation = await worker.negate(state)
         [can_compute] = await worker.parses(state, ["norm_num"])
-        attempts = list(_attempts(await worker.shape(state), can_compute))
+        report = await worker.test(state, _EFFORT)
+        words = Vocabulary(await worker.theory(state), GoalView(await worker.shape(state)))
     except RequestFailed:
         return None
+    simp = "norm_num" if can_compute else "simp"
+    attempts = [*_attempts(report, words, simp), *_outright(words, simp)]
     # A few at a time, so that the simplest counterexample wins and the search keeps its cores.
-    for start in range(0, len(attempts), 4):
-        batch = attempts[start : start + 4]
-        results = worker.run(negation, [attempt.script for attempt in batch], _LIMITS)
+    for start in range(0, len(attempts), _AT_ONCE):
+        batch = attempts[start : start + _AT_ONCE]
+        results = worker.run(negation, [*{each.script: None for each in batch}], _LIMITS)
         async with contextlib.aclosing(results):
             by_script = {result.candidate: result async for result in results}
         for attempt in batch:

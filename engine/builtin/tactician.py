@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import cache, partial
 
 from proofgrove.engine import events
-from proofgrove.engine.builtin.candidate import Candidate
+from proofgrove.engine.builtin.candidate import URGENT, Candidate
+from proofgrove.engine.builtin.conjecturer import Conjecturer
 from proofgrove.engine.builtin.goal import GoalView
 from proofgrove.engine.builtin.queries import GoalQueries
 from proofgrove.engine.builtin.queue import CandidateQueue, LazyRule
@@ -26,6 +27,7 @@ from proofgrove.engine.builtin.rules.automation import AUTOMATION, OPTIONAL_TACT
 from proofgrove.engine.builtin.rules.hints import hint_candidates, hinted_names
 from proofgrove.engine.builtin.rules.precedents import Precedent, Usage, most_like, names_in
 from proofgrove.engine.builtin.rules.retries import UnfitLemmas, retries
+from proofgrove.engine.builtin.screening import Screening
 from proofgrove.engine.builtin.sources import SourceAbove, imported_theorems
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.results import Goals
@@ -42,6 +44,8 @@ _BEST_PREMISES, _PREMISE_DEPTH, _FAVOURED = 12, 400, 40
 _LOCAL_PRECEDENTS, _IMPORTED_PRECEDENTS = 40, 24
 _WHOLE_PROOF_COST = 1.0
 """In Phase 1 each tactic gets the generous limit that goes with this cost."""
+_LIKELIEST = 12.0
+"""In chance per second."""
 _SLOW_SEARCH_DELAY = 1.0
 _SURE_STEP = 0.9
 """After a step of this weight, the new goal is read before other steps are tried on the old."""
@@ -81,6 +85,8 @@ class BuiltinTactician:
         self._wasted: dict[str, float] = {}
         """The seconds in which a list of lemmas last failed. One that loops does so everywhere."""
         self._held: list[tuple[CandidateQueue, LazyRule]] | None = []
+        self._screening = Screening(expander, queries.worker)
+        self._conjecturer = Conjecturer(expander, queries, self._post, hole.declaration)
 
     async def resume(self, all_hints: Sequence[str]) -> None:
         """Begins or goes on. New hints are tried on every goal, as is what was cut short."""
@@ -106,9 +112,11 @@ class BuiltinTactician:
                 await self._expander.attempt_all(root, self._offer(root, [candidate]), self)
 
     def promise(self, node: Node) -> float:
-        return self._queue(node).promise
+        return self._queue(node).promise * self._screening.trust(node)
 
     async def propose(self, node: Node) -> list[Move]:
+        if await self._screening.sets_back(node):
+            return []
         queue = self._queue(node)
         return self._offer(node, await queue.take(_BATCH, floor=queue.promise / 3))
 
@@ -119,6 +127,8 @@ class BuiltinTactician:
         return self._offer(root, list(filter(self._queue(root).claim, candidates)))
 
     async def next_steps(self, node: Node, brief: Brief, count: int) -> list[Move]:
+        if await self._screening.sets_back(node):
+            return []
         queue = self._queue(node)
         queue.add(Candidate(hint, "critic", 0.5) for hint in brief.hints)
         if queue not in self._planned:
@@ -131,6 +141,7 @@ class BuiltinTactician:
 
     async def react(self, attempt: Attempt) -> list[Move]:
         """Its answers to errors wait their turn in the queue."""
+        self._conjecturer.note(attempt)
         queue = self._queue(attempt.node)
         if candidate := queue.settle(attempt.move.text):
             known = self._slowness.get(candidate.tactic, 1.0)
@@ -140,13 +151,26 @@ class BuiltinTactician:
                     self._wasted[candidate.text] = attempt.seconds
                 self._unfit.note(attempt)
                 queue.add(retries(candidate, attempt))
+        if attempt.reached and self._conjecturer.takes_up(attempt.reached):
+            await self._follow_through(attempt.reached)
         return []
+
+    async def _follow_through(self, node: Node) -> None:
+        """Whatever the search, a conjecture's goals get their likeliest moves at once."""
+        expander = self._expander
+        while expander.frontier.is_open(node) and self.promise(node) >= _LIKELIEST:
+            for attempt in await expander.attempt(node, await self.propose(node)):
+                await self.react(attempt)
 
     def _offer(self, node: Node, candidates: list[Candidate]) -> list[Move]:
         if candidates:
             texts = tuple(candidate.text for candidate in candidates)
             self._expander.emit(events.Proposed(node.number, "built-in", texts))
         return [candidate.move for candidate in candidates]
+
+    def _post(self, node: Node, entries: Iterable[Candidate | LazyRule]) -> None:
+        self._queue(node).add(entries)
+        self._expander.frontier.reconsider()
 
     def _is_usable(self, text: str) -> bool:
         """It only saves a round trip: Lean's parser turns down whatever else is missing."""
@@ -164,9 +188,11 @@ class BuiltinTactician:
         if key not in self._queues:
             queue = CandidateQueue(self._is_usable, self._cost_of, self._expander.emit)
             self._queues[key] = queue
-            queue.add([*self._hints, *AUTOMATION])
+            queue.add([*self._hints, *AUTOMATION, *self._conjecturer.urgent_rules(node)])
             is_sure = node.parent and node.weight >= _SURE_STEP
-            queue.add([LazyRule(partial(self._by_form, node), 1.0 if is_sure else 0.3, 0.03)])
+            is_lemma = node.goals[0] in self._expander.conjectures
+            chance = URGENT if is_lemma else 1.0 if is_sure else 0.3
+            queue.add([LazyRule(partial(self._by_form, node), chance, 0.03)])
             self._once_indexed(queue, LazyRule(partial(self._by_lemmas, node), 0.3, 0.12))
             if node.parent is None:
                 queue.add([LazyRule(partial(self._by_precedent, node), 0.5, 0.04)])
@@ -199,6 +225,7 @@ class BuiltinTactician:
         inductions = induction.Inductions(goal, schemes, words, node.enclosing_steps())
         principled = partial(self._by_principles, node, inductions)
         self._queue(node).add([LazyRule(principled, 0.6 if goal.shape.symbols else 0.1, 0.02)])
+        self._queue(node).add(self._conjecturer.rules(node, goal, words))
         for candidates in (
             definitions.forced_unfolding(goal, self._above().mentions),
             definitions.candidates(goal, words),

@@ -14,7 +14,10 @@ _NAME = "proofgrove-worker"
 
 
 def _sources() -> list[Path]:
-    return [LEAN_PROJECT / "lakefile.toml", *sorted(LEAN_PROJECT.glob("ProofgroveWorker/*.lean"))]
+    return [
+        LEAN_PROJECT / "lakefile.toml",
+        *sorted(LEAN_PROJECT.glob("ProofgroveWorker/**/*.lean")),
+    ]
 
 
 def worker_path(toolchain: Toolchain) -> Path:
@@ -43,9 +46,10 @@ async def build_worker(toolchain: Toolchain, host: Host) -> Path:
 
 
 async def _compile(toolchain: Toolchain, folder: Path) -> Path:
-    (folder / "ProofgroveWorker").mkdir()
     for source in _sources():
-        (folder / source.relative_to(LEAN_PROJECT)).write_bytes(source.read_bytes())
+        copy = folder / source.relative_to(LEAN_PROJECT)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(source.read_bytes())
     build = await programs.run(
         [toolchain.program("lake"), "build", "--quiet", _NAME],
         folder=folder,

@@ -29,6 +29,7 @@ from proofgrove.engine.lean.terms import (
     placeholders,
     read_with_terms,
 )
+from proofgrove.engine.lean.testing import Conjectures, Effort, TestReport, Wanted
 from proofgrove.engine.lean.theory import Theory
 from proofgrove.engine.source.script import Script, Span, script_of
 from proofgrove.engine.source.text import Edit, Place, Source
@@ -165,6 +166,15 @@ class Worker(Supervisor):
     async def audit(self, state: State) -> protocol.Audit:
         """Sends the proof that led to a state without goals through the kernel."""
         return (await self._call("audit", protocol.Audit, state))[1]
+
+    async def test(self, state: State, effort: Effort, position: int = 0) -> TestReport:
+        """Tries one of the state's goals on small values."""
+        fields = {"position": position, **msgspec.structs.asdict(effort)}
+        return (await self._call("test", TestReport, state, **fields))[1]
+
+    async def conjectures(self, state: State, wanted: Wanted, known: Sequence[str]) -> Conjectures:
+        """For the first goal. What has one of the `known` keys is passed over."""
+        return (await self._call("conjecture", Conjectures, state, wanted=wanted, known=known))[1]
 
     async def negate(self, state: State) -> State:
         """The negation of the first goal, hypotheses and all."""

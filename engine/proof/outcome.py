@@ -6,6 +6,8 @@ from proofgrove.engine.events import Status
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.proof.gate import Fill
 
+CONJECTURES_TITLE = "These passed testing on small values, but were not proved:"
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -21,6 +23,8 @@ class Outcome:
     """What a user's tactic left to prove."""
     seconds: float = 0.0
     checks: int = 0
+    conjectures: tuple[str, ...] = ()
+    """For an open hole, statements that passed testing and were not proved."""
 
     @property
     def proof(self) -> str | None:

@@ -21,12 +21,30 @@ _TRIAL_SECONDS, _PROOF_SECONDS = 1.0, 4.0
 _LONGEST_SQUEEZE = 200
 
 
+def _broken_statement(line: str, margin: int, width: int) -> list[str]:
+    """At the last blank that fits among the best: outside brackets, and after `:` or an arrow."""
+
+    def flaws(cut: int) -> tuple[int, bool, int]:
+        depth = sum(map(line[:cut].count, "([{⟨")) - sum(map(line[:cut].count, ")]}⟩"))
+        return depth, not line[:cut].endswith((":", "→", "↔", "∧", "∨", " =", ",")), -cut
+
+    cuts = [cut for cut in range(margin + 1, min(width, len(line) - 6)) if line[cut] == " "]
+    if len(line) <= width or not cuts:
+        return [line]
+    cut = min(cuts, key=flaws)
+    return [line[:cut], *_broken_statement(" " * margin + line[cut + 1 :], margin, width)]
+
+
 def _broken(line: str, width: int) -> list[str]:
     """After an arm's arrow, else after the last comma that fits, else at the last blank."""
     if len(line) <= width or "--" in line or '"' in line:
         return [line]
     if arm := re.fullmatch(r"( *)(\|.*?=>) (.+)", line):
         return [arm[1] + arm[2], *_broken(f"{arm[1]}  {arm[3]}", width)]
+    if have := re.fullmatch(r"(( *(?:· )*)have .*? := by)(?: (.+))?", line):
+        margin = len(have[2])
+        body = _broken(" " * (margin + 2) + have[3], width) if have[3] else []
+        return [*_broken_statement(have[1], margin + 4, width), *body]
     margin = len(line) - len(line.lstrip(" ·")) + 2
     lines = []
     while len(line) > width:

@@ -8,7 +8,7 @@ from typing import Any
 
 from proofgrove.engine import events
 from proofgrove.engine.lean.error_classes import error_class
-from proofgrove.engine.lean.results import Fault, Limits, Result, State
+from proofgrove.engine.lean.results import Fault, Goal, Limits, Result, State
 from proofgrove.engine.runtime.tasks import task_group
 from proofgrove.engine.search.collector import ProofCollector
 from proofgrove.engine.search.frontier import Frontier
@@ -48,6 +48,8 @@ class Expander:
         self.root = self.builder.plant(state)
         self.frontier = Frontier(collector, emit)
         self.checks = 0
+        self.conjectures: dict[Goal, str] = {}
+        """The statements that passed testing, by the goal of proving each."""
         self._check = check
         self._reuse = ProofReuse(self.builder, collector, self.attempt)
         self._numbers = itertools.count()

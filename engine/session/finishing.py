@@ -20,6 +20,7 @@ from proofgrove.engine.source.script import render
 GRACE_SECONDS = 0.8
 """For a last check after the time has run out."""
 _TIDY_SECONDS = 4.0
+_CONJECTURES_SHOWN = 3
 
 
 async def tidied(
@@ -48,9 +49,19 @@ async def tidied(
 
 
 async def best_skeleton(expander: Expander, worker: Worker, hole: Hole) -> Fill | None:
-    if script := skeleton_of(expander.collector.subgoals, expander.root.goals):
+    if script := skeleton_of(
+        expander.collector.subgoals, expander.root.goals, expander.conjectures
+    ):
         text = wrap(render(script), hole.spot.margin)
         async with move_on_after(2 * GRACE_SECONDS):
             verdict = await gate.judge(worker, hole, text, 60, skeleton=True)
             return verdict if isinstance(verdict, Fill) else None
     return None
+
+
+def unproved_conjectures(expander: Expander) -> tuple[str, ...]:
+    """The first few statements that passed testing, and were proved nowhere in the tree."""
+    stated, subgoals = expander.conjectures, expander.collector.subgoals
+    proved = {statement for goal, statement in stated.items() if goal in subgoals}
+    unproved = (statement for statement in stated.values() if statement not in proved)
+    return tuple(dict.fromkeys(unproved))[:_CONJECTURES_SHOWN]

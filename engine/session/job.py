@@ -22,7 +22,12 @@ from proofgrove.engine.search.collector import ProofCollector
 from proofgrove.engine.search.expander import Expander
 from proofgrove.engine.search.move import Attempt, Move
 from proofgrove.engine.search.stepper import Stepper
-from proofgrove.engine.session.finishing import GRACE_SECONDS, best_skeleton, tidied
+from proofgrove.engine.session.finishing import (
+    GRACE_SECONDS,
+    best_skeleton,
+    tidied,
+    unproved_conjectures,
+)
 from proofgrove.engine.session.publisher import Publisher
 from proofgrove.engine.session.stopping import (
     find_refutation,
@@ -94,7 +99,8 @@ class Job:
             outcome = self._outcome()
             if outcome.status == "open":
                 skeleton = await best_skeleton(self.expander, self._worker, self.hole)
-                outcome = replace(outcome, skeleton=skeleton)
+                conjectures = unproved_conjectures(self.expander)
+                outcome = replace(outcome, skeleton=skeleton, conjectures=conjectures)
         finally:
             self.stepper.resume()
             self.clock.stop()

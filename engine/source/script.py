@@ -41,11 +41,17 @@ def _render_branch(branch: Branch) -> str:
 
 
 def followed_by(text: str, parts: Sequence[Script]) -> Script:
-    """A tactic, and a script for each goal that it leaves, in its open arms if it has any."""
+    """A tactic, and a script for each goal that it leaves, in its open arms if it has any.
+
+    An open `have` leaves the old goal first, and then its own.
+    """
     head, *arms = text.split("\n| ")
     if arms and len(arms) == len(parts) and all(arm.endswith(f"=>{_OPEN_ARM}") for arm in arms):
         labels = [f"| {arm.removesuffix(_OPEN_ARM)}" for arm in arms]
         return (Tactic(head, tuple(map(Branch, labels, parts))),)
+    if len(parts) == 2 and text.startswith("have ") and text.endswith(f":={_OPEN_ARM}"):
+        stated = Tactic(f"{text.removesuffix(_OPEN_ARM)} by", (Branch("", parts[1]),))
+        return (stated, *parts[0])
     if len(parts) == 1:
         return (Tactic(text), *parts[0]) if text else parts[0]
     return (Tactic(text, tuple(Branch(BULLET, part) for part in parts)),)

@@ -3,6 +3,7 @@ import ProofgroveWorker.Fill
 import ProofgroveWorker.Formulas
 import ProofgroveWorker.Holes
 import ProofgroveWorker.IndexCache
+import ProofgroveWorker.Invention.Conjectures
 import ProofgroveWorker.Negation
 import ProofgroveWorker.Premises
 import ProofgroveWorker.Resemblance
@@ -150,6 +151,12 @@ private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request 
     return toJson (candidate.tactics.map (Span.of candidate.map))
   | "audit" => query <| state.roots.foldlM (init := ({} : Audit)) fun audit goal =>
       (audit ++ ·) <$> auditGoal state.holeContext goal
+  | "test" => query do
+    let goal := state.goals[← field request Nat "position"]!
+    testGoal goal (← field request Nat "steps") (← field request Nat "cases") (← field request Nat "models")
+      (← field request Nat "examples")
+  | "conjecture" => query do
+    conjecturesFor (← Tactic.getMainGoal) (← field request String "wanted") (← field request (Array String) "known")
   | "negate" =>
     let (goal, negated) ← state.negate
     return Json.mkObj [("state", toJson (← worker.table.keep negated)), ("goal", toJson goal)]

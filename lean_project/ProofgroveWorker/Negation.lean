@@ -6,7 +6,7 @@ namespace Proofgrove
 open Lean Meta Elab Tactic
 
 /-- A claim about all universes is refuted in one: that in which its types can be `Nat`. -/
-private def inLowestUniverse (claim : Expr) : Expr :=
+def inLowestUniverse (claim : Expr) : Expr :=
   let names := (collectLevelParams {} claim).params.toList
   claim.instantiateLevelParams names <| names.map fun name =>
     if (claim.find? (· == .sort (.param name))).isSome then .succ .zero else .zero

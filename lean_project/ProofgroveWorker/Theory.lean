@@ -1,6 +1,7 @@
 import ProofgroveWorker.Compat
 import ProofgroveWorker.Patterns
 import ProofgroveWorker.Shape
+import ProofgroveWorker.Testing.Meaning
 
 /-!
 What the user has declared about the things that a goal speaks of. `engine/lean/theory.py` declares
@@ -42,10 +43,6 @@ structure Theory where
 private def mostSymbols := 150
 private def mostLemmas := 300
 
-/-- A recursive definition's body as it was written, before its recursion was compiled away. -/
-private def writtenBody? (env : Environment) (name : Name) : Option Expr :=
-  (Structural.eqnInfoExt.find? env name).map (·.value) <|> (WF.eqnInfoExt.find? env name).map (·.value)
-
 private def symbolOf (info : ConstantInfo) : MetaM (OwnSymbol × Array Name) := do
   let (env, name) := (← getEnv, info.name)
   let isProposition := info.type.getForallBody.isProp
@@ -53,7 +50,7 @@ private def symbolOf (info : ConstantInfo) : MetaM (OwnSymbol × Array Name) := 
   match info with
   | .defnInfo { value, .. } =>
     unless env.isProjectionFn name || (← isProp info.type) do
-      let written := writtenBody? env name
+      let written := recursiveBody? env name
       parts := #[written.getD value, info.type]
       unless Compat.isInstance env name || definesType info.type do
         let isAbbreviation ← isReducible name

@@ -8,7 +8,7 @@ from textual.content import Content
 from proofgrove.app.rendering import remaining_errors, rests_on
 from proofgrove.app.tui.components.styled import badge, heading, text
 from proofgrove.app.tui.view_model import ViewModel
-from proofgrove.engine.proof.outcome import Outcome
+from proofgrove.engine.proof.outcome import CONJECTURES_TITLE, Outcome
 from proofgrove.engine.recording.history import NOW, History
 from proofgrove.engine.runtime.display import counted
 
@@ -56,6 +56,9 @@ def _outcome(outcome: Outcome, history: History) -> Iterator[Content]:
         if skeleton.depends_on:
             yield text(f"{rests_on(skeleton.depends_on)}.", "$text-warning")
         yield text(f"{skeleton.script}\n")
+    if outcome.conjectures:
+        yield text(CONJECTURES_TITLE, "bold $text-primary")
+        yield text("\n".join(outcome.conjectures) + "\n")
 
 
 def _file_advice(selection: "Selection") -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from proofgrove.engine.builtin.candidate import Candidate
+from proofgrove.engine.builtin.rules import loops
 from proofgrove.engine.lean.error_classes import error_class
 from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.search.move import Attempt
@@ -62,7 +63,12 @@ def _without_culprit(candidate: Candidate, text: str, fault: Fault) -> Iterator[
             yield _closed_up(shorter)
         return
     lines = text.split("\n")
-    if candidate.is_draft and fault.place and fault.place.line < len(lines):
+    if (
+        candidate.is_draft
+        and candidate.source != loops.SOURCE
+        and fault.place
+        and fault.place.line < len(lines)
+    ):
         yield "\n".join(lines[: fault.place.line - 1] + lines[fault.place.line :])
 
 
@@ -79,11 +85,13 @@ def _with_higher_limits(failed: Candidate, attempt: Attempt, fault: Fault) -> It
 def retries(failed: Candidate, attempt: Attempt) -> Iterator[Candidate]:
     assert attempt.fault
     if attempt.fault.kind == "timeout":
-        slower = replace(failed, chance=failed.chance / 2, cost=attempt.move.seconds / 2)
+        slower = replace(failed, chance=min(failed.chance, 1) / 2, cost=attempt.move.seconds / 2)
         yield replace(slower, weight=attempt.move.weight, retry_of=attempt.number)
     elif failed.is_draft or "[" in failed.text:
         for text in _without_culprit(failed, attempt.text, attempt.fault):
-            yield replace(failed, text=text, chance=failed.chance * 0.6, retry_of=attempt.number)
+            yield replace(
+                failed, text=text, chance=min(failed.chance, 1) * 0.6, retry_of=attempt.number
+            )
     yield from _with_higher_limits(failed, attempt, attempt.fault)
     if error_class(attempt.fault) != "timeout":
         for phrase, pattern, replacement in _REPLACEMENTS:

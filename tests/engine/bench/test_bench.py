@@ -4,17 +4,17 @@ from xml.etree import ElementTree
 
 import pytest
 
+from proofgrove.engine import events
 from proofgrove.engine.bench.report import wilson_interval
 from proofgrove.engine.problems.sets import sample_sources
-from tests.support import proofgrove
+from tests.endings import end_searches_at
+from tests.support import PATIENCE, PUZZLE, SECRET, proofgrove, run_main
 
-# Only the number 98765 proves `secret`, and nothing above it names that number.
-LIBRARY = """
-    def check (n : Nat) : Bool := n * n % 100003 == 32599
+LIBRARY = f"""
     theorem plain (n : Nat) : n ≤ n + 1 := by omega
-    theorem secret : ∃ n, check n = true := ⟨98765, by decide⟩
+    theorem secret : {PUZZLE} := ⟨{SECRET}, by decide⟩
     theorem broken : Missing := sorry
-    theorem later : ∃ n, check n = true := ⟨98765, by decide⟩
+    theorem later : {PUZZLE} := ⟨{SECRET}, by decide⟩
 """
 
 
@@ -24,14 +24,19 @@ def results(folder):
 
 
 def test_the_prover_sees_no_masked_proof_later_text_or_compiled_copy(
-    lean_file, tmp_path, toolchain
+    lean_file, tmp_path, toolchain, monkeypatch
 ):
+    def has_tried_enough(job, event):
+        is_check = isinstance(event, events.Checked)
+        return is_check and job.hole.declaration == "secret" and job.expander.checks > 100
+
+    end_searches_at(has_tried_enough, monkeypatch.setattr)
     path = lean_file(LIBRARY.replace("    theorem broken : Missing := sorry\n", ""), "Lib.lean")
     lean_file('name = "p"\n[[lean_lib]]\nname = "Lib"', "lakefile.toml")
     lake = [toolchain.program("lake"), "build", "Lib"]
     subprocess.run(lake, cwd=tmp_path, env=toolchain.environment(), check=True, capture_output=True)
-    options = ["--split", "all", "--per-file", 9, "--timeout", 4, "--out", tmp_path / "out"]
-    proofgrove("bench", path, "--methods", "auto", *options)
+    options = ["--split", "all", "--per-file", 9, "--timeout", PATIENCE, "--out", tmp_path / "out"]
+    run_main("bench", path, "--methods", "auto", *options)
     outcomes = {name: failure for (name, _), failure in results(tmp_path / "out").items()}
     assert (outcomes["plain"], outcomes["later"]) == ("", "")
     assert outcomes["secret"] in ("out of time", "gave up")

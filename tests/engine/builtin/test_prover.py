@@ -6,7 +6,8 @@ from proofgrove.engine import events
 from proofgrove.engine.builtin.rules.analogy import Analogy
 from proofgrove.engine.runtime.tasks import race
 from proofgrove.engine.source.outline import outline
-from tests.support import EASY, HARD, PARTLY, PATIENCE, eventually, of_kind, proofgrove
+from tests.endings import end_searches_at, skeleton
+from tests.support import EASY, HARD, PARTLY, PATIENCE, eventually, of_kind, run_main
 
 SECRET = "def check (n : Nat) : Bool := n * n % 100003 == 32599\n"
 
@@ -41,16 +42,17 @@ def test_analogy(old, new, script):
 
 
 @pytest.mark.parametrize(
-    ("above", "is_forced"), [("", True), ("theorem z : Low 0 0 := rfl", False)]
+    ("above", "is_forced"), [("", True), ("theorem z : Low 0 0 → Low 0 0 := id", False)]
 )
 async def test_a_definition_without_lemmas_is_unfolded_first(search, above, is_forced):
-    text = f"def Low (a b : Nat) := a ^ 5 % 1009 = b\n{above}\n"
-    _, heard = await search(
-        text + "example (a : Nat) : Low a (a ^ 7) := sorry", parallel=1, timeout=5
-    )
-    steps = [c for e in of_kind(heard, events.Proposed) if e.node == 0 for c in e.candidates]
-    splits = [step for step in steps if step.startswith(("unfold", "induction"))]
-    assert splits[0].startswith("unfold" if is_forced else "induction")
+    def splits(heard):
+        steps = [c for e in of_kind(heard, events.Proposed) if e.node == 0 for c in e.candidates]
+        return [step for step in steps if step.startswith(("unfold", "induction"))]
+
+    text = f"opaque f : Nat → Nat\ndef Low (a b : Nat) := a ^ 5 % 1009 = f b\n{above}\n"
+    text += "example (a : Nat) : Low a (a ^ 7) := sorry"
+    _, heard = await search(text, parallel=1, until=splits)
+    assert splits(heard)[0].startswith("unfold" if is_forced else "induction")
 
 
 async def test_a_proof_above_is_adapted(search):
@@ -58,7 +60,6 @@ async def test_a_proof_above_is_adapted(search):
         f"""{SECRET}
 theorem check_left (p : Prop) : (∃ n, check n = true) ∨ p := Or.inl ⟨98765, by decide⟩
 theorem check_right (q : Prop) : q ∨ (∃ n, check n = true) := sorry""",
-        timeout=20,
     )
     assert outcome.status == "proved"
 
@@ -88,7 +89,9 @@ async def test_a_hint_is_tried_first(search, hint):
 async def test_needless_steps_and_lemmas_are_dropped(search):
     text = f"{SECRET}example : ∃ n, check n = true := sorry"
     hint = "have : 1 = 1 := rfl\nrefine ⟨98765, ?_⟩\nsimp [Nat.add_comm, check, Nat.mul_comm]"
-    assert (await search(text, hint=(hint,)))[0].proof == "refine ⟨98765, ?_⟩\nsimp [check]"
+    assert (await search(text, hint=(hint,), parallel=1))[
+        0
+    ].proof == "refine ⟨98765, ?_⟩\nsimp [check]"
 
 
 @pytest.mark.parametrize(
@@ -96,7 +99,7 @@ async def test_needless_steps_and_lemmas_are_dropped(search):
     [
         ("(n : Nat) (h : 2 < n) : n * n < 10", "refuted", "the goal is false for n = 4"),
         ("(p q : Prop) : p ∨ q → p", "refuted", "the goal is false for p = False, q = True"),
-        ("{α : Type} (l : List α) : l.reverse = l", "refuted", "the goal is false for l = [0, 1]"),
+        ("{α : Type} (l : List α) : l.reverse = l", "refuted", "the goal is false for l = [1, 0]"),
         ("{α : Type u} (l : List α) : l.tail = l", "refuted", "the goal is false for l = [0]"),
         ("{α : Sort u} (a b : α) : a = b", "refuted", "the goal is false for a = 0, b = 1"),
         (": ∀ z : Int, 0 ≤ z", "refuted", "the goal is false for z = -1"),
@@ -116,12 +119,13 @@ async def test_a_found_proof_is_checked_again_but_not_searched_again(search):
     assert [(await search(text.format(n)))[0].status for n in (1, 2)] == ["proved", "refuted"]
 
 
-def test_a_skeleton_is_written_only_on_request(lean_file):
+def test_a_skeleton_is_written_only_on_request(lean_file, monkeypatch):
+    end_searches_at(skeleton, monkeypatch.setattr)
     text = PARTLY
     path = lean_file(text)
-    [record] = proofgrove("fill", path, "--write", "--json", "--timeout", 3).records
+    [record] = run_main("fill", path, "--write", "--json").records
     assert (record["status"], path.read_text()) == ("open", text)
-    ran = proofgrove("fill", path, "--write", "--skeleton", "--json", "--timeout", 3)
+    ran = run_main("fill", path, "--write", "--skeleton", "--json")
     assert (ran.status, ran.statuses, ran.records[0]["written"]) == (1, ["open"], True)
     assert path.read_text() != text
-    assert proofgrove("holes", path, "--json").records
+    assert run_main("holes", path, "--json").records
