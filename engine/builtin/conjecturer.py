@@ -6,7 +6,7 @@ lemma's own. So a lemma is proved only once it has helped.
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import partial
 
 from proofgrove.engine.builtin.candidate import URGENT, Candidate
@@ -28,6 +28,10 @@ from proofgrove.engine.source.script import render
 _LIBRARY_LOOPS = ("List.foldl", "Array.foldl", "ForIn.forIn")
 _DEEPEST = 3
 """The most conjectures that stand on one path of the tree."""
+
+
+def _has_program(goal: GoalView, words: Vocabulary) -> bool:
+    return bool(words.definitions or goal.target.find(*_LIBRARY_LOOPS))
 
 
 def _route(anchor: Node, node: Node) -> str:
@@ -71,18 +75,29 @@ class Conjecturer:
         elif loops.is_unwrapped(node.step):
             yield LazyRule(partial(self._from_calls, node), URGENT, 0.04)
 
+    def root_rules(
+        self, root: Node, goal: GoalView, words: Vocabulary
+    ) -> Iterator[Callable[[], Awaitable[Iterable[Candidate]]]]:
+        if _has_program(goal, words):
+            if goal.induction_hypotheses:
+                yield partial(self._from_stuck_step, root, words)
+            yield partial(self._from_calls, root)
+            yield partial(self._state_lemmas, root, root.state, "equations")
+
     def rules(self, node: Node, goal: GoalView, words: Vocabulary) -> Iterator[LazyRule]:
-        has_program = words.definitions or goal.target.find(*_LIBRARY_LOOPS)
-        if not has_program or len(self._above(node)) >= _DEEPEST:
+        if (
+            node.parent is None
+            or not _has_program(goal, words)
+            or len(self._above(node)) >= _DEEPEST
+        ):
             return
         if goal.induction_hypotheses:
             yield LazyRule(partial(self._from_stuck_step, node, words), 0.5, 0.03)
         if node.goals[0] not in self._stands_on and not loops.is_unwrapped(node.step):
-            yield LazyRule(partial(self._from_calls, node), 0.15 if node.parent else 1.0, 0.04)
+            yield LazyRule(partial(self._from_calls, node), 0.15, 0.04)
         if not goal.induction_hypotheses:
             equations = partial(self._state_lemmas, node, node.state, "equations")
-            is_start = node.parent is None or node.goals[0] in self._stated
-            yield LazyRule(equations, 0.5 if is_start else 0.08, 0.05)
+            yield LazyRule(equations, 0.5 if node.goals[0] in self._stated else 0.08, 0.05)
 
     def note(self, attempt: Attempt) -> None:
         """Learns which goals a `have` has made."""

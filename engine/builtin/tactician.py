@@ -44,7 +44,8 @@ _BEST_PREMISES, _PREMISE_DEPTH, _FAVOURED = 12, 400, 40
 _LOCAL_PRECEDENTS, _IMPORTED_PRECEDENTS = 40, 24
 _WHOLE_PROOF_COST = 1.0
 """In Phase 1 each tactic gets the generous limit that goes with this cost."""
-_LIKELIEST = 12.0
+_CONJECTURE_DELAY = 0.25
+_LIKELIEST, _CONJECTURES_ONLY = 12.0, 450.0
 """In chance per second."""
 _SLOW_SEARCH_DELAY = 1.0
 _SURE_STEP = 0.9
@@ -111,6 +112,16 @@ class BuiltinTactician:
             if self._queue(root).claim(candidate):
                 await self._expander.attempt_all(root, self._offer(root, [candidate]), self)
 
+    async def state_conjectures(self) -> None:
+        """The hole's own goal always has its turn, once the quickest candidates have had theirs."""
+        root = self._expander.root
+        await self._expander.stepper.clock.reach(_CONJECTURE_DELAY)
+        goal, words = await self._queries.goal(root), await self._queries.vocabulary(root)
+        for rule in self._conjecturer.root_rules(root, goal, words):
+            with surviving("A rule", self._expander.emit):
+                self._post(root, await rule())
+            await self._follow_through(root, _CONJECTURES_ONLY)
+
     def promise(self, node: Node) -> float:
         return self._queue(node).promise * self._screening.trust(node)
 
@@ -152,13 +163,13 @@ class BuiltinTactician:
                 self._unfit.note(attempt)
                 queue.add(retries(candidate, attempt))
         if attempt.reached and self._conjecturer.takes_up(attempt.reached):
-            await self._follow_through(attempt.reached)
+            await self._follow_through(attempt.reached, _LIKELIEST)
         return []
 
-    async def _follow_through(self, node: Node) -> None:
+    async def _follow_through(self, node: Node, floor: float) -> None:
         """Whatever the search, a conjecture's goals get their likeliest moves at once."""
         expander = self._expander
-        while expander.frontier.is_open(node) and self.promise(node) >= _LIKELIEST:
+        while expander.frontier.is_open(node) and self.promise(node) >= floor:
             for attempt in await expander.attempt(node, await self.propose(node)):
                 await self.react(attempt)
 

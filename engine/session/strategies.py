@@ -58,7 +58,11 @@ class Strategy:
             self._builtin = builtin
             await builtin.resume(settings.hint)
         if settings.search == "veritas":
-            return await self._run_veritas(builtin)
+            async with task_group() as group:
+                group.create_task(self._run_veritas(builtin))
+                if builtin:
+                    group.create_task(builtin.state_conjectures())
+            return
         while settings.search != "sample" and len(expander.forest.roots) < settings.trees:
             expander.builder.plant(expander.root.state)
         if builtin and settings.search == "auto":
@@ -68,6 +72,7 @@ class Strategy:
             generating.add_done_callback(lambda _: expander.frontier.changed.notify())
             if builtin:
                 group.create_task(builtin.run_slow_searches())
+                group.create_task(builtin.state_conjectures())
             if self._best_first:
                 await run_search(self._best_first, expander, self._builtin_lanes)
                 # With nothing left to try, it still waits for the nodes that the model adds.
@@ -76,7 +81,6 @@ class Strategy:
                     await run_search(self._best_first, expander, self._builtin_lanes)
             elif builtin:
                 await self._drive(builtin, self._builtin_lanes)
-        return None
 
     async def _run_model(self) -> None:
         if client := await self._client(main_choice(self._settings)):

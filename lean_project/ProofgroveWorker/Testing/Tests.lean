@@ -23,9 +23,9 @@ structure TestReport where
 
 private def argumentsOf (model : Model) (case : TestCase) : EvalM (Array Argument) :=
   (model.variables.zip case.environment.reverse.toArray).filterMapM fun (x, value) => do
-    let declaration ← x.fvarId!.getDecl
+    let (env, declaration) := (← getEnv, ← x.fvarId!.getDecl)
     if (← x.fvarId!.getValue?).isSome then return none
-    let name := if declaration.userName.hasMacroScopes then "" else toString declaration.userName
+    let name := if declaration.userName.hasMacroScopes then "" else quoted env declaration.userName
     if ← isProp declaration.type then return some { name, kind := "proof" }
     if (← isClass? declaration.type).isSome then return some { name, kind := "instance" }
     return some { name, kind := if isTypeVariable declaration.type then "type" else "variable"
