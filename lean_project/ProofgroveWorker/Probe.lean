@@ -63,7 +63,8 @@ when it would run a fill, after the terms around it have settled the type.
 private def elabProbe : Term.TermElab := fun stx expected? => do
   let expected ← expected?.getDM Meta.mkFreshTypeMVar
   let block : TSyntax `tactic := ⟨tacticProbe stx[0].toNat #[← `(tactic| sorry)]⟩
-  discard <| Term.elabTerm (← `(by $block:tactic)) expected
+  -- The mark of `explicitProbe` is not on a fill's goal, and `grind` does worse with it.
+  discard <| Term.elabTerm (← `(by $block:tactic)) ((annotation? `noImplicitLambda expected).getD expected)
   Term.elabTerm stx[1] expected (implicitLambda := false)
 
 /-- Unlike `by exact`, this needs no expected type. -/

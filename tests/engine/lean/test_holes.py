@@ -2,6 +2,7 @@
 
 import pytest
 
+from proofgrove.engine.lean.results import Limits
 from proofgrove.engine.proof.user_tactic import try_tactic
 from proofgrove.engine.source.text import Source
 from tests.support import complaints
@@ -116,3 +117,11 @@ async def test_a_document_follows_a_change_of_imports(open_text):
     )
     [hole] = await document.holes()
     assert hole.goals == ("⊢ ∅.size = 0",)
+
+
+async def test_a_sorry_that_is_a_term_has_the_goal_that_a_tactic_block_would(open_text):
+    claim = "example (l : List Nat) (acc : Nat) : l.foldl (· + ·) acc = acc + l.sum := sorry"
+    document = await open_text(claim)
+    [hole] = await document.holes()
+    proof = "induction l generalizing acc <;> grind"
+    assert (await document.worker.run_one(hole.state, proof, Limits(60))).closes
