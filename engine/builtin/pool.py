@@ -210,7 +210,7 @@ class TermPool:
                 yield self._absolute(gap), 0.9
 
     def _absolute(self, term: Term) -> Term:
-        if self._logic.has_mathlib:
+        if self._logic.has_mathlib or any(fact.find("abs") for fact in self._logic.known):
             return Composed(f"|{term:bare}|", _ATOM)
         return applied("max", term, Composed(f"-{term}"))
 

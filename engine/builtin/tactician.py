@@ -16,6 +16,7 @@ from proofgrove.engine.builtin.reasoner import Reasoner
 from proofgrove.engine.builtin.rules import (
     arithmetic,
     definitions,
+    groups,
     induction,
     inversion,
     lemmas,
@@ -246,6 +247,7 @@ class BuiltinTactician:
             recurrences.candidates(goal),
             structure.candidates(goal),
             arithmetic.candidates(goal),
+            groups.candidates(goal),
         ):
             with surviving("A rule", self._expander.emit):
                 found += candidates

@@ -10,11 +10,11 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from proofgrove.engine.builtin.candidate import Candidate
-from proofgrove.engine.builtin.clauses import conjuncts, is_proposition, opened
+from proofgrove.engine.builtin.clauses import Clause, conjuncts, is_proposition, opened
 from proofgrove.engine.builtin.logic import NUMBERS, Logic
 from proofgrove.engine.builtin.matching import comparison, match
 from proofgrove.engine.builtin.pool import TermPool
-from proofgrove.engine.builtin.rules import bounds
+from proofgrove.engine.builtin.rules import bounds, groups
 from proofgrove.engine.builtin.rules.instances import Instance, Instantiator, tolerance_of
 from proofgrove.engine.builtin.vocabulary import Vocabulary, listed
 from proofgrove.engine.lean.terms import Term
@@ -24,6 +24,7 @@ Speller = Callable[[Sequence[str]], Awaitable[list[str | None]]]
 Prober = Callable[[Sequence[Sequence[str]]], Awaitable[list[str | None]]]
 """For each list of tactics, gives the first that Lean accepts, with its terms written out."""
 _MOST_FACTS, _MOST_PER_NAME, _MOST_OPENED = 14, 5, 12
+_FEW_FACTS, _MOST_POINTS = 4, 2
 _LEAST_CHANCE = 0.04
 _HAVE = "have "
 
@@ -32,7 +33,8 @@ _HAVE = "have "
 class _Fact:
     rest: str
     """What follows the name of a `have`."""
-    is_own: bool
+    clause: Clause | None = None
+    """What it is an instance of."""
 
 
 def _is_existential(instance: Instance) -> bool:
@@ -76,7 +78,7 @@ class Forward:
     def __init__(
         self, logic: Logic, pool: TermPool, words: Vocabulary, earlier: Sequence[str]
     ) -> None:
-        self._logic, self._words = logic, words
+        self._logic, self._pool, self._words = logic, pool, words
         instantiator = Instantiator(logic, pool)
         self._proofs = instantiator.proofs
         steps = [step for line in earlier for step in line.split("; ")]
@@ -154,29 +156,47 @@ class Forward:
         chance = share * max(each.chance * 0.25 ** self._uses(each) for each, _ in group)
         return Candidate("; ".join(steps), SOURCE, chance, 0.01)
 
+    def _pointwise(self, instance: Instance) -> Iterator[list[str]]:
+        """Its proofs. Automation makes little of an equation of sets until it is about a point."""
+        yield (proofs := self._proofs(instance))
+        match instance.clause.conclusion:
+            case Term("Eq", [Term(type=Term("Set", [element])), _]):
+                for point in self._pool.given(element)[:_MOST_POINTS]:
+                    yield [f"Set.ext_iff.mp ({proof}) {point}" for proof in proofs]
+
     async def stating(self, probe: Prober) -> list[Candidate]:
-        """The user's lemmas may be unproved, so there is also a version without them."""
-        texts = await probe([[f"{_HAVE}:= {p}" for p in self._proofs(i)] for i in self.facts])
+        """All that holds; all but the user's lemmas, which may be unproved; and the likeliest."""
+        choices = [(each, proofs) for each in self.facts for proofs in self._pointwise(each)]
+        texts = await probe([[f"{_HAVE}:= {proof}" for proof in proofs] for _, proofs in choices])
         facts = [
-            _Fact(text.removeprefix(_HAVE), each.clause.origin == "own lemma")
-            for each, text in zip(self.facts, texts, strict=True)
+            _Fact(text.removeprefix(_HAVE), each.clause)
+            for (each, _), text in zip(choices, texts, strict=True)
             if text and text.partition(" := ")[2] not in self._stated
         ]
         claims = await probe([[_HAVE + each for each in choices] for choices in self.bounds])
-        facts += [_Fact(claim.removeprefix(_HAVE), False) for claim in claims if claim]
-        facts = list(dict.fromkeys(facts))
-        without = [fact for fact in facts if not fact.is_own]
-        versions = dict.fromkeys(map(tuple, filter(None, (without, facts))))
-        return [candidate for version in versions for candidate in self._finishing(version)]
+        facts += [_Fact(claim.removeprefix(_HAVE)) for claim in claims if claim]
+        facts = list({fact.rest: fact for fact in facts}.values())
+        outright = [f for f in facts if not f.clause or f.clause.origin != "own lemma"]
+        found = [each for some in (outright, facts) if some for each in self._finishing(some, ())]
+        # With the general statement at hand, `simp_all` erases its instances and `grind` adds more.
+        used = {fact.clause.name for fact in outright[:_FEW_FACTS] if fact.clause}
+        if general := [h.name for h in self._logic.goal.facts if h.name in used and h.core == "∀"]:
+            found += self._finishing(outright[:_FEW_FACTS], general)
+        return found
 
-    def _finishing(self, facts: Sequence[_Fact]) -> Iterator[Candidate]:
+    def _finishing(self, facts: Sequence[_Fact], cleared: Sequence[str]) -> Iterator[Candidate]:
         logic, share = self._logic, 0.5**self._rounds
         names = logic.goal.fresh_names(*["h"] * len(facts))
-        stated = "; ".join(f"{_HAVE}{n} {fact.rest}" for n, fact in zip(names, facts, strict=True))
+        steps = [f"{_HAVE}{name} {fact.rest}" for name, fact in zip(names, facts, strict=True)]
+        stated = "; ".join(steps + [f"clear {' '.join(cleared)}"] * bool(cleared))
+        size = (len(facts) + _FEW_FACTS) / (2 * _FEW_FACTS)
         closers = [(f"grind{listed(self._words.for_grind)}", 0.6, 0.08)]
-        closers.append((f"simp_all{listed(self._words.for_simp)}", 0.15, 0.06))
+        closers.append((f"simp_all{listed(self._words.for_simp)}", 0.3 if cleared else 0.1, 0.06))
+        if groups.is_about_groups(logic.goal):
+            closers.append((f"grind{listed(groups.LAWS)}", 0.6, 0.08))
         if logic.has_mathlib and logic.goal.is_about(*NUMBERS):
             closers += [("linarith", 0.4, 0.05), ("nlinarith", 0.3, 0.2)]
         for closer, chance, cost in closers:
-            yield Candidate(f"{stated}; {closer}", SOURCE, chance * share, cost, 0, may_take=2)
-        yield Candidate(stated, SOURCE, 0.15 * share, 0.03, 0.4 * share)
+            yield Candidate(f"{stated}; {closer}", SOURCE, chance * share, cost * size, 0)
+        if not cleared:
+            yield Candidate(stated, SOURCE, 0.15 * share, 0.03, 0.4 * share)
