@@ -1,6 +1,6 @@
 """First-order matching of terms. It sees explicit arguments only, so Lean has the last word."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from proofgrove.engine.lean.terms import Term
@@ -43,16 +43,22 @@ def match(
     if pattern is term and term.is_closed:
         return bindings
     (head, parts), (other_head, others) = _oriented(pattern), _oriented(term)
-    if (head, pattern.literal, len(parts)) != (other_head, term.literal, len(others)):
+    if (head, pattern.literal) != (other_head, term.literal):
         return None
     if not head and not parts:
         return None
-    found: Bindings | None = bindings
     if pattern.bound and term.bound:
-        found = {**bindings, pattern.bound: term.bound}
-    for part, other in zip(parts, others, strict=True):
+        bindings = {**bindings, pattern.bound: term.bound}
+    return match_all(parts, others, variables, bindings)
+
+
+def match_all(
+    patterns: Sequence[Term], terms: Sequence[Term], variables: Collection[Term], bindings: Bindings
+) -> Bindings | None:
+    found = bindings if len(patterns) == len(terms) else None
+    for pattern, term in zip(patterns, terms, strict=False):
         if found is not None:
-            found = match(part, other, variables, found)
+            found = match(pattern, term, variables, found)
     return found
 
 

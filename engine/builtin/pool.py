@@ -10,7 +10,7 @@ from proofgrove.engine.lean.terms import Term
 
 Ranked = Iterator[tuple[Term, float]]
 """Terms, each with how likely it is to be the one that is wanted."""
-_MOST_TERMS, _MOST_COMBINED = 8, 4
+_MOST_TERMS, _MOST_COMBINED, _MOST_ARGUMENTS = 8, 4, 2
 _SUM, _PRODUCT, _APPLICATION, _ATOM = 65, 70, 1023, 1024
 _PRECEDENCES = {"HAdd.hAdd": _SUM, "HSub.hSub": _SUM, "HMul.hMul": _PRODUCT, "HDiv.hDiv": _PRODUCT}
 _CONTAINERS = {
@@ -21,8 +21,21 @@ _CONTAINERS = {
     "Finset": ("∅", "{{{0}}}"),
 }
 """How to write one with no element, and with one."""
+_NOTATIONS = {
+    "Union.union": "{} ∪ {}",
+    "Inter.inter": "{} ∩ {}",
+    "SDiff.sdiff": "{} \\ {}",
+    "Singleton.singleton": "{{{}}}",
+    "EmptyCollection.emptyCollection": "∅",
+    "HAdd.hAdd": "{} + {}",
+    "HSub.hSub": "{} - {}",
+    "HMul.hMul": "{} * {}",
+    "Neg.neg": "-{}",
+    "Inv.inv": "{}⁻¹",
+}
 _OPERATIONS = {
     **dict.fromkeys(NUMBERS, ("+", "*", "-")),
+    **dict.fromkeys(INTEGERS, ("+", "*", "-", "/", "%")),
     **dict.fromkeys(("List", "Array", "String"), ("++",)),
     **dict.fromkeys(("Set", "Finset"), ("∪", "∩")),
 }
@@ -53,7 +66,7 @@ def _operand(term: Term, least: int) -> str:
 
 def infix(left: Term, operator: str, right: Term | int) -> Term:
     other = Composed(str(right)) if isinstance(right, int) else right
-    level = _PRODUCT if operator in "*/∩" else _SUM
+    level = _PRODUCT if operator in "*/%∩" else _SUM
     return Composed(f"{_operand(left, level)} {operator} {_operand(other, level + 1)}", level)
 
 
@@ -100,6 +113,8 @@ class TermPool:
                     yield Composed(f"-{plain(term)}"), 0.08
             for pair in itertools.combinations(atoms, 2):
                 yield folded("max", pair), 0.1
+        elif kind.head not in _OPERATIONS:
+            yield from self._as_in_statements(kind)
         yield from self._constructed(kind)
 
     def _applications(self, kind: Term) -> Ranked:
@@ -108,6 +123,24 @@ class TermPool:
                 case Term("∀", [domain, result]) if is_same(result, kind):
                     for term in self.given(domain)[:_MOST_COMBINED]:
                         yield applied(function.name, term), 0.25 if term.name else 0.1
+
+    def _as_in_statements(self, kind: Term) -> Ranked:
+        """For a type whose operations are known only from the lemmas and facts about it."""
+        terms = (term for clause in self._logic.clauses for term in clause.conclusion.subterms)
+        made = {t.head: t for t in terms if t.head and t.type and is_same(t.type, kind)}
+        for head, term in made.items():
+            if term.literal:
+                yield plain(term), 0.2
+            elif head not in ("fun", "∀") and len(term.arguments) <= _MOST_ARGUMENTS:
+                template = _NOTATIONS.get(head) or head + " {}" * len(term.arguments)
+                choices = [
+                    self.given(each.type)[:3] if each.type else [] for each in term.arguments
+                ]
+                for parts in itertools.product(*choices):
+                    share = 0.5 ** (
+                        sum(not part.name for part in parts) + len(parts) - len({*parts})
+                    )
+                    yield Composed(template.format(*map(plain, parts))), 0.25 * share
 
     def _constructed(self, kind: Term) -> Ranked:
         match kind:

@@ -71,12 +71,11 @@ class Reasoner:
         library = bounds.lemmas_for(goal, "nlinarith" not in self._missing)
         logic = Logic(await queries.formulas(node, [*own, *library]), own, self._missing)
         pool = TermPool(logic)
-        forward = Forward(logic, pool, words, list(node.enclosing_steps()))
+        forward = Forward(logic, pool, words, list(node.enclosing_steps()), promise)
         share = _BEFORE_OPENING if forward.has_unopened else 1.0
         if forward.facts or forward.bounds:
-            chance = max([0.5 if forward.bounds else 0.1, *(each.chance for each in forward.facts)])
             stating = partial(forward.stating, partial(queries.first_accepted, node))
-            self._queue.add([LazyRule(stating, share * (chance * promise) ** 0.5, 0.06)])
+            self._queue.add([LazyRule(stating, share * forward.promise, 0.05)])
         if witnesses.needs_algebra(logic):
             self._queue.add([LazyRule(partial(self._by_algebra, logic), share, 0.08)])
         found = [*witnesses.pooled(logic, pool, words), *middle_terms.candidates(logic)]

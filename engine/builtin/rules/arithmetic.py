@@ -28,12 +28,12 @@ def _is_definition(fact: Term, depth: int = 0) -> bool:
     return False
 
 
-def _sample_ranges(goal: GoalView, fact: Term) -> list[range]:
-    """For a fact about one number: one with a bound, or any in a goal of plain arithmetic."""
+def _sample_ranges(fact: Term) -> list[range]:
+    """For a fact about one number, which may have a bound."""
     match fact.arguments:
         case [domain, Term("∀", [Term(head, [n, _]), _])] if head in _BOUNDS and not n.is_closed:
             return [range(-3, 5)] * (domain.head in _SIGNED) + [range(12)]
-        case [domain, body] if domain not in body.arguments and is_plain_arithmetic(goal):
+        case [domain, body] if domain not in body.arguments:
             return [range(-3, 5)] * (domain.head in _SIGNED) + [range(12)] * (domain.head == "Nat")
     return []
 
@@ -48,10 +48,11 @@ def _instances(goal: GoalView) -> Iterator[Candidate]:
             continue
         if fact.type.find("Eq", "Iff"):
             yield numeric(f"simp only [{name}] at *", 0.5, 0.02, 0.9)
-        if len(general) > 1 or not _is_definition(fact.type):
+        is_numeric = is_plain_arithmetic(goal) and not fact.type.find("Exists")
+        if is_numeric and (len(general) > 1 or not _is_definition(fact.type)):
             facts = "; ".join(f"have {name}_{n} := {name} {n}" for n in numerals)
             yield numeric(facts, 0.25, 0.02, 0.5)
-            for values in _sample_ranges(goal, fact.type):
+            for values in _sample_ranges(fact.type):
                 points = enumerate(f"({n})" if n < 0 else n for n in values)
                 facts = "; ".join(f"have {name}_{i} := {name} {point}" for i, point in points)
                 yield numeric(f"{facts}; clear {name}", 0.15, 0.02, 0.4)

@@ -73,10 +73,10 @@ def _fair(instances: Iterable[Instance], count: int) -> list[Instance]:
 
 
 class Forward:
-    """`earlier` are the steps that have led to the goal."""
+    """`earlier` are the steps that have led to the goal, and `need` how likely it needs facts."""
 
     def __init__(
-        self, logic: Logic, pool: TermPool, words: Vocabulary, earlier: Sequence[str]
+        self, logic: Logic, pool: TermPool, words: Vocabulary, earlier: Sequence[str], need: float
     ) -> None:
         self._logic, self._pool, self._words = logic, pool, words
         instantiator = Instantiator(logic, pool)
@@ -89,6 +89,9 @@ class Forward:
         self.existentials = _fair(filter(_is_existential, found), _MOST_OPENED)
         self.facts = _fair(itertools.filterfalse(_is_existential, found), _MOST_FACTS)
         self.bounds = list(bounds.claims(logic))
+        likeliest = max([0.5 if self.bounds else 0.1, *(each.chance for each in self.facts)])
+        self.promise = (need * likeliest) ** 0.5
+        """How likely it is that the facts lead to a proof."""
 
     def _uses(self, instance: Instance) -> int:
         """How often the statement has been opened, as the steps or the facts show."""
@@ -185,17 +188,17 @@ class Forward:
         return found
 
     def _finishing(self, facts: Sequence[_Fact], cleared: Sequence[str]) -> Iterator[Candidate]:
-        logic, share = self._logic, 0.5**self._rounds
+        logic, share = self._logic, self.promise * 0.5**self._rounds
         names = logic.goal.fresh_names(*["h"] * len(facts))
         steps = [f"{_HAVE}{name} {fact.rest}" for name, fact in zip(names, facts, strict=True)]
         stated = "; ".join(steps + [f"clear {' '.join(cleared)}"] * bool(cleared))
         size = (len(facts) + _FEW_FACTS) / (2 * _FEW_FACTS)
-        closers = [(f"grind{listed(self._words.for_grind)}", 0.6, 0.08)]
+        closers = [(f"grind{listed(self._words.for_grind)}", 0.9, 0.05)]
         closers.append((f"simp_all{listed(self._words.for_simp)}", 0.3 if cleared else 0.1, 0.06))
         if groups.is_about_groups(logic.goal):
-            closers.append((f"grind{listed(groups.LAWS)}", 0.6, 0.08))
+            closers.append((f"grind{listed(groups.LAWS)}", 0.9, 0.05))
         if logic.has_mathlib and logic.goal.is_about(*NUMBERS):
-            closers += [("linarith", 0.4, 0.05), ("nlinarith", 0.3, 0.2)]
+            closers += [("linarith", 0.6, 0.05), ("nlinarith", 0.5, 0.15)]
         for closer, chance, cost in closers:
             yield Candidate(f"{stated}; {closer}", SOURCE, chance * share, cost * size, 0)
         if not cleared:

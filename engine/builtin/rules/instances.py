@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from proofgrove.engine.builtin.clauses import Clause, Parameter, is_linear, opened
 from proofgrove.engine.builtin.logic import INTEGERS, Logic, type_head
-from proofgrove.engine.builtin.matching import Bindings, comparison, match
+from proofgrove.engine.builtin.matching import Bindings, comparison, match, match_all
 from proofgrove.engine.builtin.pool import Ranked, TermPool, best, plain
 from proofgrove.engine.lean.terms import Term
 
@@ -60,7 +60,7 @@ class Instantiator:
         self._tolerances = len({each.name for each in hypotheses if tolerance_of(each)})
 
     def instances(self, clause: Clause) -> list[Instance]:
-        found = [Instance(clause, _ORIGINS[clause.origin])]
+        found = [Instance(clause, _ORIGINS[clause.origin]), *self._aimed(clause)]
         for premise in sorted(clause.premises, key=lambda p: (_is_sign(p), bool(comparison(p)))):
             found = _likeliest(new for each in found for new in self._meeting(each, premise))
         for trigger in clause.triggers:
@@ -87,7 +87,8 @@ class Instantiator:
         )
         slow = dict.fromkeys(clause.premises if opened(clause.conclusion) else inner, "grind")
         texts = (clause.applied(values, instance.cited, {**slow, **t}) for t in (quick, sure))
-        return [text for text in dict.fromkeys(texts) if text != clause.name or not clause.path]
+        new = (text for text in texts if text != clause.name or not clause.path)
+        return [text for text in dict.fromkeys(new) if not text.endswith(".mp")]
 
     def _quick_tactic(self, premise: Term) -> str | None:
         if not (order := comparison(premise)):
@@ -106,6 +107,17 @@ class Instantiator:
             if match(premise, fact, (), instance.values) is not None
         }
         return replace(instance, cited={**found, **instance.cited})
+
+    def _aimed(self, clause: Clause) -> Iterator[Instance]:
+        """Those whose conclusion is the target, or contradicts a fact."""
+        wanted = [self._logic.goal.target]
+        wanted += [f.arguments[0] for f in self._logic.known if f.head == "Not" and f.arguments]
+        found = [match(clause.conclusion, each, clause.variables, {}) for each in wanted]
+        if clause.conclusion.head == "Eq":
+            sides = clause.conclusion.arguments
+            differing = (fact.arguments for fact in self._logic.known if fact.head == "Ne")
+            found += [match_all(sides, each, clause.variables, {}) for each in differing]
+        yield from (Instance(clause, 1.5 * _ORIGINS[clause.origin], v) for v in found if v)
 
     def _meeting(self, partial: Instance, premise: Term) -> Iterator[Instance]:
         clause = partial.clause

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from proofgrove.engine.builtin.candidate import Candidate, numeric
 from proofgrove.engine.builtin.clauses import is_linear
 from proofgrove.engine.builtin.goal import GoalView, joined
-from proofgrove.engine.builtin.logic import INTEGERS
+from proofgrove.engine.builtin.logic import INTEGERS, type_head
 from proofgrove.engine.lean.terms import Term
 
 _MOST_CASES, _MOST_REMAINDERS = 1000, 16
@@ -62,7 +62,7 @@ def _from_fact(goal: GoalView, name: str, fact: Term) -> Iterator[Candidate]:
     first, second = goal.fresh_names("hb", "hr")
     match fact:
         case Term("LE.le" | "LT.lt", [low, n]) | Term("GE.ge" | "GT.gt", [n, low]):
-            if n.name and low.value is not None:
+            if n.name and type_head(n) == "Nat" and low.value is not None:
                 tactic = f"induction {n}, {name} using Nat.le_induction with"
                 yield numeric(f"{tactic}\n| base => ?_\n| succ {n} {name} ih => ?_", 0.3, 0.01)
         case Term("Dvd.dvd", [n, Term(value=int())]) if n.name:

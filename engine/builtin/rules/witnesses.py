@@ -29,7 +29,7 @@ def candidates(goal: GoalView) -> Iterator[Candidate]:
     """Those that need no look into the target."""
     plainly = 1.0 if goal.shape.core == goal.target.head else 0.6
     for name in [v.name for v in goal.variables if v.head == goal.shape.carrier][-4:]:
-        yield Candidate(f"refine ⟨{name}, ?_⟩", "witness", 0.15, _STEP, 0.3 * plainly)
+        yield Candidate(f"refine ⟨{name}, ?_⟩", "witness", 0.08, _STEP, 0.3 * plainly)
     yield from (Candidate(f"exact ⟨_, {p}⟩", "witness", 0.1, _STEP) for p in ("rfl", "‹_›"))
     yield Candidate("apply Exists.intro", "witness", 0.1, _STEP)
 

@@ -13,6 +13,11 @@ def Lim (a : Nat → Rat) (L : Rat) : Prop := ∀ ε > 0, ∃ N, ∀ n ≥ N, Ne
 def Bounded (f : Nat → Int) : Prop := ∃ M, ∀ n, f n ≤ M
 def image (f : α → β) (s : α → Prop) (y : β) : Prop := ∃ x, s x ∧ f x = y
 opaque Le : Nat → Nat → Prop
+opaque Bag : Type
+axiom Bag.single : Nat → Bag
+opaque Bag.Has : Bag → Nat → Prop
+axiom Bag.has_single (m n) : (Bag.single m).Has n ↔ n = m
+axiom Bag.same {A B : Bag} (h : ∀ n, A.Has n ↔ B.Has n) : A = B
 axiom Le.step {a b} : Le a b → ∃ c, b = a + c
 """
 WITNESSES = {
@@ -27,6 +32,10 @@ WITNESSES = {
         "exact ⟨M + M', …",
     ],
     "(ε : Rat) (h : 0 < ε) : ∃ δ > 0, ∀ x, Near δ x 0 → Near ε (3 * x) 0": ["exact ⟨ε / 3, …"],
+    "(a : Nat) : ∃ B : Bag, B.Has a": [
+        "refine ⟨Bag.single a, …",
+        "have … Bag.has_single a a…grind",
+    ],
     "(a : α) : ∃ l : List α, l ≠ []": ["exact ⟨[a], …"],
     "(f : α → β) (g : β → γ) : ∃ k : α → γ, ∀ a, k a = g (f a)": ["exact ⟨fun x => g (f x), …"],
 }
@@ -47,6 +56,7 @@ FORWARD = {
         "have … := h (fun x => x = a) (fun x => x = b)…grind […]",
     ],
     "(a b c d : Nat) (h : a ≤ b) (g : c < d) (k : 0 < b) : a * c < b * d": ["have …; grind"],
+    "(A B : Bag) (h : A ≠ B) : ∃ n, A.Has n ∨ B.Has n": ["have … Bag.same (A := A) (B := B)…grind"],
     "(a b) (h : Le a b) : a ≤ b": ["obtain … := Le.step h", "omega"],
     "(r : α → α → Prop) (e : Equivalence r) (a b) (h : r a b) : r b a": ["have … e.symm h…grind"],
 }
@@ -114,3 +124,12 @@ async def test_unused_facts_and_idle_names_are_dropped_at_once(open_text):
     )
     await tidier.run(60)
     assert tidier.text == "constructor\n· have b := h 2\n  exact b\n· have := h 3\n  omega"
+
+
+async def test_a_polynomial_is_divided_by_the_remainders_of_its_variable(open_text):
+    statements = {"(n : Int) : 6 ∣ n ^ 3 - n": 6, "(n : Nat) (h : n % 5 = 3) : n * n % 5 = 4": 1}
+    goals = await posed_goals(open_text, statements)
+    for posed, cases in zip(goals, statements.values(), strict=True):
+        [split] = [text for text in await posed.offered() if "∃ k, n = " in text]
+        assert split.count("rfl") == cases
+        assert (await posed.run(split)).closes
