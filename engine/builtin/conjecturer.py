@@ -84,7 +84,11 @@ class Conjecturer:
             yield partial(self._from_calls, root)
             yield partial(self._state_lemmas, root, root.state, "equations")
 
-    def rules(self, node: Node, goal: GoalView, words: Vocabulary) -> Iterator[LazyRule]:
+    def rules(
+        self, node: Node, goal: GoalView, words: Vocabulary
+    ) -> Iterator[LazyRule | Candidate]:
+        if any(have.conjecture.is_loop for have in self._above(node)):
+            yield from loops.steps(goal, words)
         if (
             node.parent is None
             or not _has_program(goal, words)
@@ -98,6 +102,13 @@ class Conjecturer:
         if not goal.induction_hypotheses:
             equations = partial(self._state_lemmas, node, node.state, "equations")
             yield LazyRule(equations, 0.5 if node.goals[0] in self._stated else 0.08, 0.05)
+
+    def weighed(self, node: Node, candidate: Candidate) -> Candidate:
+        """A loop's invariant is proved by following the loop, and by no other first step."""
+        have = self._stated.get(node.goals[0])
+        if not have or not have.conjecture.call:
+            return candidate
+        return candidate.scaled(3 if candidate.tactic == "fun_induction" else 0.05)
 
     def note(self, attempt: Attempt) -> None:
         """Learns which goals a `have` has made."""
@@ -170,7 +181,7 @@ class Conjecturer:
                 have = Have(name, conjecture, route)
                 # A weight above 1 makes up for the search's dislike of a goal that grows.
                 candidate = have.candidate(
-                    0.1 if is_variant else URGENT, 6 / (3 + len(self._haves))
+                    0.02 if is_variant else URGENT, 6 / (3 + len(self._haves))
                 )
                 self._haves[candidate.text] = have
                 yield candidate

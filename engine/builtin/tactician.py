@@ -106,8 +106,12 @@ class BuiltinTactician:
             queue.add(candidates)
 
     async def run_slow_searches(self) -> None:
-        """One after the other, so that the search keeps the other cores."""
-        await self._expander.stepper.clock.reach(_SLOW_SEARCH_DELAY)
+        """One after the other, so that the search keeps the other cores. Conjectures go first."""
+        await self.state_conjectures()
+        clock = self._expander.stepper.clock
+        await clock.reach(_SLOW_SEARCH_DELAY)
+        if self._expander.conjectures:
+            await clock.reach(clock.limit / 2)
         root = self._expander.root
         for candidate in SLOW_SEARCHES:
             if self._queue(root).claim(candidate):
@@ -254,11 +258,11 @@ class BuiltinTactician:
         reasoner = Reasoner(self._queries, node, self._queue(node), self._missing)
         reasoner.schedule(goal, words, found)
         spelled = await self._queries.spelled(node, [*structure.sure_step_first(goal, found)])
-        return self._weighed(goal, [*spelled, *lemmas.precedent_steps(self._usage)])
+        return self._weighed(node, goal, [*spelled, *lemmas.precedent_steps(self._usage)])
 
     async def _by_principles(self, node: Node, choice: induction.Inductions) -> Iterable[Candidate]:
         cases = {each: await self._queries.cases(node, *each) for each in choice.principles()}
-        return self._weighed(await self._queries.goal(node), choice.by_principles(cases))
+        return self._weighed(node, await self._queries.goal(node), choice.by_principles(cases))
 
     async def _by_algebra(self, node: Node, goal: GoalView) -> Iterable[Candidate]:
         return await self._queries.spelled(node, await asyncio.to_thread(_solve, goal))
@@ -267,10 +271,12 @@ class BuiltinTactician:
         goal = await self._queries.goal(node)
         favoured = [name for name, _ in self._usage.lemmas.best(_FAVOURED)]
         premises = await self._queries.premises(node, _BEST_PREMISES, _PREMISE_DEPTH, favoured)
-        return self._weighed(goal, lemmas.candidates(goal, premises, self._usage))
+        return self._weighed(node, goal, lemmas.candidates(goal, premises, self._usage))
 
-    def _weighed(self, goal: GoalView, candidates: Iterable[Candidate]) -> Iterable[Candidate]:
-        candidates = map(self._unfit.left_out, candidates)
+    def _weighed(
+        self, node: Node, goal: GoalView, candidates: Iterable[Candidate]
+    ) -> Iterable[Candidate]:
+        candidates = (self._conjecturer.weighed(node, self._unfit.left_out(c)) for c in candidates)
         if "nlinarith" in self._missing or not arithmetic.is_plain_arithmetic(goal):
             return candidates
         return (each.scaled(_ON_PLAIN_ARITHMETIC.get(each.source, 1.0)) for each in candidates)

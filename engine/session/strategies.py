@@ -72,7 +72,6 @@ class Strategy:
             generating.add_done_callback(lambda _: expander.frontier.changed.notify())
             if builtin:
                 group.create_task(builtin.run_slow_searches())
-                group.create_task(builtin.state_conjectures())
             if self._best_first:
                 await run_search(self._best_first, expander, self._builtin_lanes)
                 # With nothing left to try, it still waits for the nodes that the model adds.

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from proofgrove.engine.builtin.candidate import SURE, URGENT, Candidate
+from proofgrove.engine.builtin.goal import GoalView
 from proofgrove.engine.builtin.vocabulary import Vocabulary, listed
 from proofgrove.engine.lean.testing import Conjecture
+from proofgrove.engine.source.names import DOTTED_NAME
 
 SOURCE = "invariant"
 _ARRAYS = ("← Array.forIn_toList", "← Array.foldl_toList")
@@ -39,19 +41,27 @@ def uses(name: str, loop: Conjecture, words: Vocabulary) -> Iterator[Candidate]:
     """It remains to show that the invariants hold at the start."""
     start = " ".join([name, *loop.initial])
     if "?_" not in loop.initial:
-        for tactic, chance in ((f"simp{listed(words.for_simp)}", URGENT), ("grind", 1.0)):
+        stated = DOTTED_NAME.findall(loop.claim.rpartition("→")[0])
+        names = listed(name for name in words.for_simp if name in stated)
+        for tactic, chance in ((f"simp{names}", URGENT), (f"grind{names}", 1.0)):
             text = f"exact {start}{f' (by {tactic})' * loop.premises}"
             yield Candidate(text, SOURCE, chance, 0.05)
     yield Candidate(f"refine {start}{' ?_' * loop.premises}", SOURCE, 1.0, 0.01)
+
+
+def steps(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
+    """Where the loop goes on, each invariant is shown by itself, which takes fewer case splits."""
+    intros = "intros; " * bool(goal.shape.binders)
+    for ih in goal.induction_hypotheses:
+        text = f"{intros}apply {ih.name} <;> grind{listed(words.for_grind)}"
+        yield Candidate(text, SOURCE, URGENT, 0.1, 0, may_take=4)
 
 
 def proofs(loop: Conjecture, words: Vocabulary, x: str, ih: str) -> Iterator[Candidate]:
     """`x` and `ih` are unused names. A draft that breaks off leaves its case to the search."""
     finish = f"grind{listed(words.for_grind, ['List.take_add_one'] * ('take' in loop.claim))}"
     if loop.kind == "calls":
-        yield Candidate(
-            f"fun_induction {loop.call} <;> {finish}", SOURCE, URGENT, 0.15, 0, may_take=4
-        )
+        yield Candidate(f"fun_induction {loop.call} <;> {finish}", SOURCE, URGENT, 0.1, 0)
         return
     left, passed, *state = loop.variables
     empty, more, advanced, unrolling = (
