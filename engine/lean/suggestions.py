@@ -5,6 +5,7 @@ import re
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import replace
 
+from proofgrove.engine.lean.pruning import without_unused_facts
 from proofgrove.engine.lean.results import Fault, Limits, Result, State
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.source.layout import clean, hang, unhang
@@ -46,7 +47,8 @@ async def run_spelled_out(
     """Each candidate as it finishes, with the result of the plain script that it stands for."""
     async with contextlib.aclosing(worker.run(state, candidates, limits)) as results:
         async for result in results:
-            yield result.candidate, await spell_out(worker, state, result, limits)
+            spelled = await spell_out(worker, state, result, limits)
+            yield result.candidate, await without_unused_facts(worker, state, spelled, limits)
 
 
 async def spell_out(worker: Worker, state: State, result: Result, limits: Limits) -> Result:

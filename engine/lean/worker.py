@@ -103,9 +103,12 @@ class Worker(Supervisor):
         _, (rows, record) = await self._call(op, tuple[list[Row], msgspec.Raw], state, **fields)
         return read_with_terms(rows, record, kind)
 
-    async def unused_facts(self, state: State) -> list[str]:
-        """The `have`s that the proof which led to a state without goals does not need."""
-        return (await self._call("unused", list[str], state))[1]
+    async def unused_facts(self, start: State, end: State) -> list[str]:
+        """The needless `have`s in the proof of one state's first goal that led to the other."""
+        with contextlib.suppress(WorkerDied):
+            number = (await self._locate(start)).number
+            return (await self._call("unused", list[str], end, start=number))[1]
+        return []
 
     async def theory(self, state: State) -> Theory:
         return (await self._call("theory", Theory, state))[1]

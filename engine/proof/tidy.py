@@ -104,7 +104,7 @@ class Tidier:
         if states_facts(self._script) and len(self._state.goals) == 1:
             result = await self._worker.run_one(self._state, self.text, Limits(_PROOF_SECONDS))
             if result.closes:
-                unused = await self._worker.unused_facts(result.steps[-1].state)
+                unused = await self._worker.unused_facts(self._state, result.steps[-1].state)
                 await self._adopt_first([without_idle_names(without_facts(self._script, unused))])
 
     async def _shorten(self) -> None:

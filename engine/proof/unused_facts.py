@@ -1,14 +1,11 @@
 """A script without the facts that its proof does not use, and without names that nothing cites."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from proofgrove.engine.source.names import WORD
+from proofgrove.engine.source.names import NAMED_FACT, WORD
 from proofgrove.engine.source.script import Script, Tactic, render
-
-_NAMED = re.compile(rf"have ({WORD.pattern}) (:=?) ")
 
 
 def _tactics(script: Script) -> Iterator[Tactic]:
@@ -19,7 +16,7 @@ def _tactics(script: Script) -> Iterator[Tactic]:
 
 
 def _name(tactic: Tactic) -> str:
-    return found[1] if (found := _NAMED.match(tactic.text)) else ""
+    return found[1] if (found := NAMED_FACT.match(tactic.text)) else ""
 
 
 def _rewritten(script: Script, rewrite: Callable[[Tactic, Script], Script]) -> Script:
@@ -48,7 +45,7 @@ def without_idle_names(script: Script) -> Script:
     """An instance that only automation reads needs no name. A fact with a statement keeps it."""
 
     def unnamed(tactic: Tactic, rest: Script) -> Script:
-        found, cited = _NAMED.match(tactic.text), WORD.findall(render(rest))
+        found, cited = NAMED_FACT.match(tactic.text), WORD.findall(render(rest))
         if not found or found[2] != ":=" or found[1] in cited or "this" in cited:
             return (tactic,)
         return (replace(tactic, text=f"have := {tactic.text[found.end() :]}"),)

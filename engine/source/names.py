@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 WORD = re.compile(r"(?:«[^»]*»|[^\W\d][\w'!?]*)")
 DOTTED_NAME = re.compile(rf"{WORD.pattern}(?:\.(?:«[^»]*»|[\w'!?]+))*")
+NAMED_FACT = re.compile(rf"have ({WORD.pattern}) (:=?) ")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 

@@ -130,7 +130,8 @@ private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request 
     if numbers.any (· ≥ terms.rows.size) then terms := (← formulasOf goal #[]).2
     numbers.mapM (terms.spell ·)
   | "unused" => query do
-    let proofs ← state.roots.toArray.mapM (instantiateMVars <| .mvar ·)
+    let start ← worker.table.get (← field request Nat "start")
+    let proofs ← (start.goals.take 1).toArray.mapM (instantiateMVars <| .mvar ·)
     return (proofs.flatMap unusedFacts).map (toString ·.eraseMacroScopes)
   | "premises" =>
     let (index, wanted) := ((← (← worker.file).premises).index, ← IO.ofExcept (fromJson? request))

@@ -4,6 +4,7 @@ import pytest
 
 from proofgrove.engine.builtin import queries
 from proofgrove.engine.lean.results import Limits
+from proofgrove.engine.lean.suggestions import run_spelled_out
 from proofgrove.engine.proof import tidy
 from tests.goals import goals_of
 
@@ -133,3 +134,13 @@ async def test_a_polynomial_is_divided_by_the_remainders_of_its_variable(open_te
         [split] = [text for text in await posed.offered() if "∃ k, n = " in text]
         assert split.count("rfl") == cases
         assert (await posed.run(split)).closes
+
+
+async def test_a_search_gets_only_the_facts_that_closed_the_goal(open_text):
+    statement = "(f : Nat → Nat) (h : ∀ n, f n < n) : f 2 < 3 ∧ f 3 < 4"
+    [whole] = await posed_goals(open_text, [statement])
+    posed = await whole.after("constructor")
+    facts = "have a := h 1; have b := h 2; have c := h 3"
+    expected = {f"{facts}; omega": "have b := h 2; omega", facts: facts}
+    results = run_spelled_out(posed.worker, posed.state, list(expected), Limits(60))
+    assert {text: result.candidate async for text, result in results} == expected
