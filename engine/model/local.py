@@ -112,28 +112,34 @@ class LocalModel:
         return str(self._tokenizer.decode(tokens, skip_special_tokens=True))
 
     async def _run_batches(self) -> None:
+        """If memory runs out, the rows go on in smaller batches, from the tokens that they have."""
+        size, sampling = self._batch_size, attrgetter("query.temperature", "query.top_p")
         while waiting := [row for row in self._waiting if not row.reply.done()]:
-            sampling = attrgetter("query.temperature", "query.top_p")
-            rows = [r for r in waiting if sampling(r) == sampling(waiting[0])][: self._batch_size]
-            self._waiting = [row for row in waiting if row not in rows]
+            self._waiting = waiting
+            rows = [row for row in waiting if sampling(row) == sampling(waiting[0])][:size]
             try:
                 await asyncio.to_thread(self._run_batch, rows)
-            except RuntimeError as error:
-                self._batch_size = max(len(rows) // 2, 1)
-                failure = ModelError(f"Generation failed: {str(error).splitlines()[0]}")
-                for row in rows:
-                    if not row.reply.done():
-                        row.reply.set_exception(failure)
+            except (RuntimeError, ValueError, IndexError) as error:
+                left = [row for row in rows if not row.reply.done()]
+                # Only CUDA has an exception of its own for a lack of memory.
+                if len(rows) > 1 and "memory" in str(error):
+                    size = max(len(left) // 2, 1)
+                    continue
+                for row in left:
+                    message = f"Generation failed: {str(error).splitlines()[0]}"
+                    row.reply.set_exception(ModelError(message))
+        self._waiting = []
 
     @torch.inference_mode()
     def _run_batch(self, rows: list[_Row]) -> None:
         """Unlike `generate`, it reads equal prompts once, and drops each row as it ends."""
         query, device = rows[0].query, self._model.device
-        prompts = list(dict.fromkeys(row.tokens for row in rows))
+        texts = [(*row.tokens, *row.generated) for row in rows]
+        prompts = list(dict.fromkeys(texts))
         width = max(map(len, prompts))
         tokens = torch.tensor([[0] * (width - len(p)) + [*p] for p in prompts], device=device)
         mask = torch.tensor([[0] * (width - len(p)) + [1] * len(p) for p in prompts], device=device)
-        sources, cache = [prompts.index(row.tokens) for row in rows], None
+        sources, cache = [prompts.index(text) for text in texts], None
         if query.seed is not None:
             torch.manual_seed(query.seed)
         while True:
@@ -164,7 +170,9 @@ class LocalModel:
         if row.reply.done():
             return True
         row.generated.append(token)
-        generated, query, tail = row.generated, row.query, self._decode(row.generated[-8:])
+        generated, query = row.generated, row.query
+        # A token holds at least one byte.
+        tail = self._decode(generated[-max((len(s.encode()) for s in query.stop), default=0) - 1 :])
         has_ended = generated[-1] in self._ends or any(stop in tail for stop in query.stop)
         is_full = self.context is not None and len(row.tokens) + len(generated) >= self.context
         is_finished = has_ended or is_full or len(generated) >= query.max_tokens
