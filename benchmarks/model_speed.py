@@ -1,8 +1,10 @@
 """Tokens a second, and peak memory on a GPU, in generation, `sft` and `grpo` as a preset has them.
 
 Usage: python -m benchmarks.model_speed MODEL ROWS [--preset NAME] [--parts PART...] [--steps N]
+                                         [--gigabytes N]
 
 ROWS is the `sft/rows.jsonl` of a training run. GRPO's reward is a coin toss, so no Lean is needed.
+With `--gigabytes`, PyTorch may take no more of the GPU than that, as on a smaller card.
 """
 
 import argparse
@@ -20,8 +22,10 @@ import transformers
 from proofgrove.engine.model.backend import Query
 from proofgrove.engine.model.local import LocalModel, best_device
 from proofgrove.engine.settings import Settings
-from proofgrove.training.fitting import Order
+from proofgrove.training.fitting import TrainerInput
 from proofgrove.training.folder import Plan, store_lines
+from proofgrove.training.machine import shape_of, this_machine
+from proofgrove.training.memory import GB, device_bytes
 from proofgrove.training.recipe import load_recipe
 from proofgrove.training.texts import Row
 from proofgrove.training.trainers import make_trainer
@@ -31,8 +35,9 @@ LENGTH = 256
 
 
 def show(name: str, tokens: float, seconds: float) -> None:
-    peak = f"{torch.cuda.max_memory_reserved() / 2**30:6.1f} GB" * torch.cuda.is_available()
-    print(f"{name:<12}{tokens / seconds:9,.0f} tokens/s {peak}")
+    peak = f"{torch.cuda.max_memory_allocated() / GB:6.1f} GB in tensors, "
+    peak += f"{torch.cuda.max_memory_reserved() / GB:.1f} GB reserved"
+    print(f"{name:<12}{tokens / seconds:9,.0f} tokens/s {peak * torch.cuda.is_available()}")
 
 
 def start_afresh() -> None:
@@ -85,15 +90,21 @@ def training(stage: str, model: str, plan: Plan, rows: list[Row], steps: int) ->
         prompts = ({"prompt": row.given + row.state} for row in rows)
         store_lines(Path(place, "rows.jsonl"), rows if fitting else prompts)
         trainer = make_trainer(
-            Order(place, place, model, fitting, Settings(), None), plan, coin_toss
+            TrainerInput(place, place, model, fitting, Settings(), None), plan, coin_toss
         )
         trainer.add_callback(watch)
         trainer.train()
     (first, start), *_, (last, end) = watch.marks
     show(stage, last - first, end - start)
+    estimate = device_bytes(stage, plan.recipe, shape_of(model), this_machine())
+    print(f"{'':<12}The memory check asks for {estimate / GB:.1f} GB.")
 
 
-def main(model: str, rows: Path, preset: str, parts: list[str], steps: int) -> None:
+def main(
+    model: str, rows: Path, preset: str, parts: list[str], steps: int, gigabytes: float
+) -> None:
+    if gigabytes:
+        torch.cuda.set_per_process_memory_fraction(gigabytes * GB / torch.cuda.mem_get_info()[1])
     examples = msgspec.json.Decoder(Row).decode_lines(rows.read_bytes())
     for part in parts:
         start_afresh()
@@ -112,4 +123,5 @@ if __name__ == "__main__":
     parser.add_argument("--preset", default="24gb")
     parser.add_argument("--parts", nargs="+", choices=known, default=known)
     parser.add_argument("--steps", type=int, default=3)
+    parser.add_argument("--gigabytes", type=float, default=0)
     main(**vars(parser.parse_args()))

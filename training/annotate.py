@@ -18,7 +18,7 @@ from proofgrove.training.context import NothingToLearn, Progress, TrainingContex
 from proofgrove.training.corpus import Corpus
 from proofgrove.training.examples import Example, key_of
 from proofgrove.training.folder import Figures, store_lines
-from proofgrove.training.scoring import connect, require_answers
+from proofgrove.training.scoring import connect, reply_to
 from proofgrove.training.tasks import RecheckTask, UnitResult
 
 _FILES_AT_ONCE = 16
@@ -78,9 +78,7 @@ async def _ask(client: ModelClient, corpus: Corpus, example: Example) -> str:
     statement = corpus.prompt_context(example).statement(example.goal, is_root=True).text
     request = _REQUEST.format(statement=statement, proof=proof, count=len(numbers))
     query = Query((("user", request),), client.model.profile.max_tokens, temperature=0.3)
-    answer = await client.ask(lambda _: query)
-    require_answers(client)
-    return commented(example, answer[1].text) if answer else ""
+    return commented(example, await reply_to(client, lambda _: query))
 
 
 async def annotate(run: TrainingContext) -> Figures:

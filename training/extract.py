@@ -13,7 +13,7 @@ from proofgrove.training.context import TrainingContext
 from proofgrove.training.examples import Example, key_of
 from proofgrove.training.folder import Figures, Plan, store_lines
 from proofgrove.training.leandojo import leandojo_proofs
-from proofgrove.training.screening import Screen, fingerprint, statements_in
+from proofgrove.training.screening import Screen, fingerprint, nameless_fingerprint, statements_in
 from proofgrove.training.tasks import ExtractTask, UnitResult
 from proofgrove.training.traces import traced_proofs
 
@@ -27,10 +27,10 @@ def split(units: Sequence[Unit], share: float) -> tuple[list[Unit], list[Unit]]:
     ranked = sorted(stocked, key=lambda unit: fingerprint(label_of(Path(key_of(unit)))))
     count = min(math.ceil(share * len(ranked)), len(ranked) - 1)
     train = [*ranked[count:], *(unit for unit in units if not unit.problems)]
-    known = {stated for unit in train for stated in statements_in(unit.text).values()}
+    known = {s for unit in train for s in statements_in(unit.text, nameless_fingerprint).values()}
     held_out = []
     for unit in ranked[:count]:
-        statements = statements_in(unit.text)
+        statements = statements_in(unit.text, nameless_fingerprint)
         held_out.append(unit.only(p for p in unit.problems if statements[p.start] not in known))
     return train, held_out
 
@@ -99,12 +99,12 @@ async def extract(run: TrainingContext) -> Figures:
     held = {key_of(unit) for unit in apart}
     trainable = [example for example in examples if example.unit not in held]
     trainable += [e for file, e in foreign if not any(key.endswith(file) for key in held)]
-    goals = {fingerprint(example.goal) for example in trainable}
+    goals = {nameless_fingerprint(example.goal) for example in trainable}
     train = {(e.goal, e.proof): e for e in trainable if e.proof}.values()
     test = {
         e.goal: e
         for e in examples
-        if e.unit in held and e.proof and fingerprint(e.goal) not in goals
+        if e.unit in held and e.proof and nameless_fingerprint(e.goal) not in goals
     }.values()
     if not (train and test):
         raise ProofgroveError(

@@ -1,6 +1,5 @@
 """Starts a trainer in a process of its own, or in one for each GPU, and collects its model."""
 
-import asyncio
 import json
 import os
 import shutil
@@ -9,14 +8,16 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
+import psutil
 
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.host import Unattended
 from proofgrove.engine.model.profile import FILE_NAME, Profile, find_profile
-from proofgrove.engine.runtime import programs
+from proofgrove.engine.session.workspace import Workspace
 from proofgrove.engine.settings import Settings
 from proofgrove.training.context import TrainingContext
-from proofgrove.training.folder import Figures, Folder, store, store_lines
-from proofgrove.training.machine import count_gpus
+from proofgrove.training.folder import Figures, Folder, has_weights, store, store_lines
+from proofgrove.training.processes import run_together
 from proofgrove.training.recipe import Fitting
 from proofgrove.training.texts import Row
 
@@ -27,10 +28,6 @@ _ENVIRONMENT = {
     "MALLOC_MMAP_MAX_": "0",
     "MALLOC_TRIM_THRESHOLD_": str(2**32),
 }
-_FSDP = (
-    *("--use_fsdp", "--fsdp_version", "2", "--fsdp_auto_wrap_policy", "TRANSFORMER_BASED_WRAP"),
-    *("--fsdp_state_dict_type", "FULL_STATE_DICT", "--fsdp_reshard_after_forward", "true"),
-)
 
 
 class TrainerInput(msgspec.Struct):
@@ -63,32 +60,21 @@ def write_profile(profile: Profile, place: Path) -> Path:
     return place / FILE_NAME
 
 
-def launcher(gpus: int, is_sharded: bool) -> list[str]:
-    if gpus <= 1:
-        return [sys.executable, "-m"]
-    return [
-        *(sys.executable, "-m", "accelerate.commands.launch", "--num_processes", str(gpus)),
-        *("--num_machines", "1", "--main_process_ip", "127.0.0.1"),
-        *(_FSDP if is_sharded else ["--multi_gpu"]),
-        "--module",
-    ]
+def count_gpus() -> int:
+    import torch
+
+    return torch.cuda.device_count()
 
 
-async def _launch(run: TrainingContext, given: TrainerInput) -> None:
-    command = launcher(count_gpus(), not run.folder.recipe.lora_rank)
+async def launch(given: TrainerInput, processes: int) -> None:
     file = Path(given.place, "order.json")
     store(file, msgspec.json.encode(given))
-    logs = run.folder.root / "tensorboard" / Path(given.place).relative_to(given.root)
-    process = await programs.start(
-        [*command, "proofgrove.training.trainers", file],
-        stdin=asyncio.subprocess.DEVNULL,
-        stdout=sys.stderr,
-        env=os.environ | _ENVIRONMENT | {"TENSORBOARD_LOGGING_DIR": str(logs)},
+    logs = Path(given.root, "tensorboard", Path(given.place).relative_to(given.root))
+    status = await run_together(
+        [sys.executable, "-m", "proofgrove.training.trainers", file],
+        processes,
+        os.environ | _ENVIRONMENT | {"TENSORBOARD_LOGGING_DIR": str(logs)},
     )
-    try:
-        status = await process.wait()
-    finally:
-        programs.kill(process)
     if status != 0:
         raise ProofgroveError(
             f"The trainer ended with status {status}. Its last words stand above.",
@@ -97,15 +83,24 @@ async def _launch(run: TrainingContext, given: TrainerInput) -> None:
         )
 
 
+def lean_share(settings: Settings, processes: int) -> Settings:
+    """Each process runs a Lean of its own, and together they keep to the user's limits."""
+    memory = settings.memory or psutil.virtual_memory().total / 2 / 2**30
+    threads = max(Workspace(settings, Unattended()).threads // processes, 1)
+    return settings.but(memory=memory / processes, threads=threads)
+
+
 async def fit(run: TrainingContext, place: Path, model: str, fitting: Fitting | None) -> Figures:
     """Trains on the rows in `place`, and leaves `place/model`."""
     if not (place / "model").exists():
         await run.dispatcher.local.aclose()
         run.host.notice(f"Training {place.relative_to(run.folder.root)} from {model}.")
         settings = run.settings.but(api_key="", chat_key="", model_url="", chat_url="")
-        await _launch(
-            run, TrainerInput(str(run.folder.root), str(place), model, fitting, settings, run.ray)
-        )
+        processes = max(count_gpus(), 1)
+        if processes > 1 and not run.ray:
+            settings = lean_share(settings, processes)
+        given = TrainerInput(str(run.folder.root), str(place), model, fitting, settings, run.ray)
+        await launch(given, processes)
         write_profile(trained_profile(run.folder), place / "draft")
         (place / "draft").rename(place / "model")
     shutil.rmtree(place / "scratch", ignore_errors=True)
@@ -125,7 +120,8 @@ async def fit_text(
     run: TrainingContext, place: Path, model: str, rows: Iterable[Row], fitting: Fitting
 ) -> Figures:
     """The trainer takes rows from the front until it has `fitting.tokens`."""
-    if not (place / "rows.jsonl").exists():
+    # Until a trainer has saved, the plan may change, and the rows with it.
+    if not has_weights(place):
         run.host.status("Building prompts")
         store_lines(place / "rows.jsonl", _enough(rows, fitting.tokens))
     return await fit(run, place, model, fitting)

@@ -1,14 +1,14 @@
 """A training run's folder: its plan, and how far each stage has come."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from proofgrove.engine.errors import ProofgroveError
-from proofgrove.training.recipe import Recipe
+from proofgrove.training.recipe import Recipe, Section
 
 FORMAT = 1
 STAGES = ("extract", "pretrain", "annotate", "sft", "iterate", "grpo", "evaluate")
@@ -35,7 +35,14 @@ class Plan(msgspec.Struct, frozen=True):
     imports: tuple[str, ...] = ()
 
     def flat(self) -> dict[str, object]:
-        return msgspec.structs.asdict(self.recipe) | msgspec.structs.asdict(self)
+        """By name, as in `base` and `sft.length`."""
+        flat = msgspec.structs.asdict(self)
+        for name, value in msgspec.structs.asdict(flat.pop("recipe")).items():
+            if isinstance(value, Section):
+                flat |= {f"{name}.{n}": v for n, v in msgspec.structs.asdict(value).items()}
+            else:
+                flat[name] = value
+        return flat
 
 
 def store(path: Path, content: bytes) -> None:
@@ -67,6 +74,11 @@ def read_plan(root: Path) -> Plan | None:
         raise ProofgroveError(f"Cannot read {file}: {error}.", "Choose another --out.") from error
 
 
+def has_weights(place: Path) -> bool:
+    """Whether a trainer has saved anything in `place`."""
+    return (place / "model").exists() or any(place.glob("scratch/checkpoint-*"))
+
+
 class Folder:
     def __init__(self, root: Path, plan: Plan) -> None:
         self.root = root
@@ -96,13 +108,31 @@ class Folder:
     def latest_model(self) -> str:
         return [*self.models().values()][-1]
 
+    def _has_saved(self, stage: str) -> bool:
+        """Whether it would go on from earlier work. What `extract` has read suits any plan."""
+        place = self.root / stage
+        places = [place, *place.glob("round-*")]
+        journals = (p / name for p in places for name in ("journal.jsonl", "rates.jsonl"))
+        has_records = any(file.exists() and file.stat().st_size for file in journals)
+        return stage != "extract" and (has_records or any(map(has_weights, places)))
+
     def require_fit_with(self, earlier: Plan) -> None:
-        """What a finished stage has used cannot change."""
-        was: Mapping[str, object] = earlier.flat()
+        """What a stage's saved work rests on cannot change. No result rests on a micro-batch."""
+        was = earlier.flat()
         for name, value in self.plan.flat().items():
-            users = STAGES[STAGES.index(_FIRST_USE.get(name, "evaluate")) : -1]
-            if value != was[name] and (user := next(filter(self.is_finished, users), None)):
-                raise ProofgroveError(
-                    f"{self.root} has finished {user} with another `{name.replace('_', '-')}`.",
-                    "Leave that option out to go on with the run, or choose another --out.",
-                )
+            if value == was[name] or name.endswith(".micro_batch"):
+                continue
+            first = _FIRST_USE.get(name.partition(".")[0], "evaluate")
+            change = f"another `{name.replace('_', '-')}`: {was[name]}"
+            for stage in STAGES[STAGES.index(first) : -1]:
+                if self.is_finished(stage):
+                    raise ProofgroveError(
+                        f"{self.root} has finished {stage} with {change}.",
+                        "Leave that option out to go on with the run, or choose another --out.",
+                    )
+                if self._has_saved(stage):
+                    raise ProofgroveError(
+                        f"{self.root} has begun {stage} with {change}.",
+                        "Leave that option out to go on with the run, "
+                        f"or remove {self.root / stage} to begin that stage again.",
+                    )

@@ -14,7 +14,7 @@ from proofgrove.training.corpus import Corpus
 from proofgrove.training.examples import Example, key_of
 from proofgrove.training.fitting import fit_text, trained_profile
 from proofgrove.training.folder import Figures, Plan, store_lines
-from proofgrove.training.screening import Screen, fingerprint
+from proofgrove.training.screening import Screen, nameless_fingerprint
 from proofgrove.training.tasks import SearchTask, UnitResult
 from proofgrove.training.texts import proof_rows
 
@@ -48,7 +48,7 @@ async def iterate(run: TrainingContext) -> Figures:
     (place / "train.jsonl").unlink(missing_ok=True)
     corpus = Corpus(folder.root)
     unproved = [*(unit for unit, _ in corpus.by_unit(corpus.unproved)), *published]
-    held_out = {fingerprint(example.goal) for example in corpus.held_out}
+    held_out = {nameless_fingerprint(example.goal) for example in corpus.held_out}
     found: list[Example] = []
     figures: Figures = {"searched": 0}
     for number in range(1, recipe.rounds + 1):
@@ -65,7 +65,7 @@ async def iterate(run: TrainingContext) -> Figures:
         new = await run.search(
             f"Round {number}, searching files", tasks, Journal(here / "journal.jsonl", UnitResult)
         )
-        found += [example for example in new if fingerprint(example.goal) not in held_out]
+        found += [e for e in new if nameless_fingerprint(e.goal) not in held_out]
         if not found:
             shutil.rmtree(place)
             raise NothingToLearn("The searches proved nothing.", "Give them more `seconds`.")

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from proofgrove.engine.errors import ProofgroveError
+from proofgrove.engine.model.backend import Query
 from proofgrove.engine.model.client import ModelClient
 from proofgrove.engine.model.pool import Choice
 from proofgrove.engine.model.prompts import resume
@@ -38,10 +39,17 @@ async def connect(run: TrainingContext, choice: Choice, rng: random.Random) -> M
     return ModelClient(await pool.require(choice, _RESUMES), lambda _: None, rng)
 
 
-def require_answers(client: ModelClient) -> None:
-    """Silence must not be recorded as failure."""
-    if client.failure:
-        raise ProofgroveError(client.failure, _RESUMES)
+async def reply_to(client: ModelClient, compose: Callable[[int], Query]) -> str:
+    """Silence must not be recorded as failure. The reply is empty only if the prompt cannot fit."""
+    while True:
+        answered = client.answered
+        if answer := await client.ask(compose):
+            return answer[1].text
+        if client.failure:
+            raise ProofgroveError(client.failure, _RESUMES)
+        # A busy model drops a request only while it answers others, so this ends.
+        if client.answered == answered:
+            return ""
 
 
 def sampler(run: TrainingContext, corpus: Corpus, choice: Choice, samples: int) -> Author:
@@ -52,11 +60,8 @@ def sampler(run: TrainingContext, corpus: Corpus, choice: Choice, samples: int) 
         client = await connect(run, choice, rng)
         resumed = resume(corpus.prompt_context(example), example.goal)
         profile = client.model.profile
-        asking = (
-            client.ask(partial(resumed.problem.query, profile, n % 2 == 1)) for n in range(samples)
-        )
-        replies = [answer[1].text if answer else "" for answer in await asyncio.gather(*asking)]
-        require_answers(client)
+        asking = (partial(resumed.problem.query, profile, n % 2 == 1) for n in range(samples))
+        replies = await asyncio.gather(*(reply_to(client, compose) for compose in asking))
         return list(
             map(resumed.problem.proof_in if profile.kind == "chat" else resumed.whole, replies)
         )

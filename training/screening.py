@@ -2,12 +2,13 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from proofgrove.engine.model.repair import modernised
 from proofgrove.engine.problems.published import read_statements
 from proofgrove.engine.source.outline import Command, outline
+from proofgrove.training.binders import without_names
 
 HELD_BACK = Path(__file__).with_name("held_back.txt")
 """Fingerprints of the test sets of miniF2F, ProofNet and CombiBench."""
@@ -18,16 +19,21 @@ def fingerprint(text: str) -> str:
     return hashlib.sha256(re.sub(r"\s", "", modernised(text)).encode()).hexdigest()[:12]
 
 
+def nameless_fingerprint(text: str) -> str:
+    """Nor do the names of variables and hypotheses. The text is a statement or a printed goal."""
+    return fingerprint(without_names(modernised(text)))
+
+
 def _statement(command: Command) -> str:
     """Its signature without its keyword and name."""
     rest = command.signature.removeprefix(command.keyword).lstrip()
     return rest.removeprefix(command.name)
 
 
-def statements_in(text: str) -> dict[int, str]:
+def statements_in(text: str, key: Callable[[str], str] = fingerprint) -> dict[int, str]:
     """The fingerprint of each theorem and example, by the offset of its proof."""
     stating = (c for c in outline(text) if c.is_theorem or c.keyword == "example")
-    return {c.start + c.value_start: fingerprint(_statement(c)) for c in stating}
+    return {c.start + c.value_start: key(_statement(c)) for c in stating}
 
 
 def benchmark_statements(path: Path) -> Iterator[str]:

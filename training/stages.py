@@ -1,9 +1,10 @@
 """Runs one stage or all of them, passing over those that are finished."""
 
+import contextlib
 import time
 from collections.abc import Awaitable, Callable, Sequence
 
-from torch.utils.tensorboard import SummaryWriter
+from tensorboard.summary import Writer
 
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.training.annotate import annotate
@@ -13,7 +14,6 @@ from proofgrove.training.extract import extract
 from proofgrove.training.folder import Figures, Folder
 from proofgrove.training.grpo import grpo
 from proofgrove.training.iterate import iterate
-from proofgrove.training.machine import require_room
 from proofgrove.training.supervised import pretrain, sft
 
 _WORK: dict[str, Callable[[TrainingContext], Awaitable[Figures]]] = {
@@ -45,17 +45,20 @@ def _left_to_do(run: TrainingContext, wanted: Sequence[str]) -> list[str]:
 
 
 def _log(folder: Folder, stage: str, figures: Figures) -> None:
-    with SummaryWriter(folder.root / "tensorboard" / stage) as writer:
+    with contextlib.closing(Writer(str(folder.root / "tensorboard" / stage))) as writer:
         for name, value in figures.items():
-            writer.add_scalar(f"{stage}/{name}", value)
+            writer.add_scalar(f"{stage}/{name}", value, step=0)
 
 
 async def run_stages(
     run: TrainingContext, wanted: Sequence[str], ended: Callable[[str, Figures], None]
 ) -> None:
     stages = _left_to_do(run, wanted)
-    if models := sum(stage in _TRAINING for stage in stages):
-        require_room(run.folder, models)
+    if training := [stage for stage in stages if stage in _TRAINING]:
+        # PyTorch takes seconds to import, and the other stages may do without it.
+        from proofgrove.training.machine import require_room
+
+        require_room(run.folder, training)
     for stage in stages:
         start = time.monotonic()
         try:

@@ -2,6 +2,8 @@
 
 import contextlib
 import itertools
+import math
+import os
 import shutil
 import sys
 import time
@@ -19,13 +21,20 @@ import trl
 from proofgrove.engine.errors import ProofgroveError
 from proofgrove.engine.model.backend import ROUND_TRIP_TEXT, ModelError, require_round_trip
 from proofgrove.engine.model.local import best_device, has_bfloat16
+from proofgrove.training.batches import Share, reinforced_share, supervised_share
 from proofgrove.training.fitting import TrainerInput
 from proofgrove.training.folder import Plan, read_plan, store_json
+from proofgrove.training.machine import this_machine
+from proofgrove.training.merging import merged
+from proofgrove.training.processes import count_processes, join_others
 from proofgrove.training.recipe import Fitting
 from proofgrove.training.reward import gate_reward
 from proofgrove.training.texts import Row, tokenised
 
 _CHECKPOINT_SECONDS = 300
+_MOST_WARM_UP = 0.1
+"""The share of a run's steps."""
+_FSDP = {"version": 2, "state_dict_type": "FULL_STATE_DICT", "cpu_ram_efficient_loading": True}
 
 
 class _Checkpoints(transformers.TrainerCallback):
@@ -60,15 +69,20 @@ def _last_checkpoint(scratch: Path) -> str | None:
     return str(latest) if latest else None
 
 
-def _common(given: TrainerInput, plan: Plan, batch: int, micro_batch: int) -> dict[str, Any]:
-    on_cpu = best_device() == "cpu"
-    devices = accelerate.PartialState(cpu=on_cpu).num_processes
-    is_frozen = plan.recipe.lora_rank and not on_cpu and has_bfloat16()
+def _common(given: TrainerInput, plan: Plan, share: Share) -> dict[str, Any]:
+    on_cpu, machine = best_device() == "cpu", this_machine()
+    loading = {
+        "dtype": torch.bfloat16 if machine.weight_bytes(plan.recipe) == 2 else torch.float32,
+        # TRL's default is "auto", by which each process spreads GRPO's reference over all GPUs.
+        "device_map": "cuda" if machine.gpus == 1 else None,
+    }
+    sharding = {"fsdp": True, "fsdp_config": dict(_FSDP)} if machine.is_sharded(plan.recipe) else {}
     return {
+        **sharding,
         "output_dir": str(Path(given.place, "scratch")),
-        "model_init_kwargs": {"dtype": torch.bfloat16 if is_frozen else torch.float32},
-        "per_device_train_batch_size": min(micro_batch, batch),
-        "gradient_accumulation_steps": max(batch // (micro_batch * devices), 1),
+        "model_init_kwargs": loading,
+        "per_device_train_batch_size": share.micro_batch,
+        "gradient_accumulation_steps": share.passes,
         "bf16": has_bfloat16(),
         "use_cpu": on_cpu,
         "activation_checkpointing": not on_cpu,
@@ -87,13 +101,13 @@ def _rows(given: TrainerInput) -> Any:
 
 
 def supervised(given: TrainerInput, plan: Plan, fitting: Fitting, **shared: Any) -> Any:
+    share = supervised_share(fitting, count_processes())
     config = trl.SFTConfig(
-        **_common(given, plan, fitting.batch, fitting.micro_batch),
+        **_common(given, plan, share),
         max_length=fitting.length,
         packing=True,
         num_train_epochs=fitting.epochs,
         learning_rate=fitting.rate,
-        warmup_steps=fitting.warm_up,
         lr_scheduler_type="linear" if fitting.decay else "constant_with_warmup",
     )
     tokenizer = shared["processing_class"]
@@ -110,20 +124,26 @@ def supervised(given: TrainerInput, plan: Plan, fitting: Fitting, **shared: Any)
             f"No example fits in {min(fitting.length, fitting.tokens)} tokens.",
             "Raise `length` and `tokens` in a preset of your own.",
         )
-    return trl.SFTTrainer(args=config, train_dataset=rows.select(range(count)), **shared)
+    trainer: Any = trl.SFTTrainer(args=config, train_dataset=rows.select(range(count)), **shared)
+    # The number of steps is known only once the examples are packed.
+    steps = fitting.epochs * len(trainer.train_dataset) / (share.sequences * count_processes())
+    trainer.args.warmup_steps = min(fitting.warm_up, int(_MOST_WARM_UP * steps))
+    return trainer
 
 
 def reinforced(given: TrainerInput, plan: Plan, reward: Any, **shared: Any) -> Any:
     recipe = plan.recipe.grpo
+    share = reinforced_share(recipe, count_processes())
     config = trl.GRPOConfig(
-        **_common(given, plan, recipe.batch, recipe.micro_batch),
+        **_common(given, plan, share),
+        steps_per_generation=share.passes_per_draw,
         loss_type="grpo",
         beta=recipe.kl,
         use_bias_correction_kl=False,
         scale_rewards="group",
         epsilon=0.2,
         temperature=1.0,
-        num_generations=recipe.group,
+        num_generations=share.group,
         max_completion_length=plan.recipe.prompting.max_tokens,
         max_steps=recipe.steps,
         learning_rate=recipe.rate,
@@ -131,7 +151,7 @@ def reinforced(given: TrainerInput, plan: Plan, reward: Any, **shared: Any) -> A
     )
     # TRL's sampler drops a last batch that is not full, and so all of a small set.
     rows = _rows(given)
-    rows = rows.repeat(-(-recipe.batch // (recipe.group * len(rows))))
+    rows = rows.repeat(math.ceil(share.sequences * count_processes() / (share.group * len(rows))))
     return trl.GRPOTrainer(args=config, train_dataset=rows, reward_funcs=reward, **shared)
 
 
@@ -161,7 +181,7 @@ def _save(trainer: Any, draft: Path) -> None:
     if not isinstance(trainer.model, peft.PeftModel):
         trainer.save_model(str(draft))
     elif trainer.is_world_process_zero():
-        trainer.model.merge_and_unload().save_pretrained(draft)
+        merged(trainer.model, trainer.args.seed).save_pretrained(draft)
         trainer.processing_class.save_pretrained(draft)
 
 
@@ -180,6 +200,10 @@ def train(given: TrainerInput) -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     datasets.disable_progress_bars()
+    if this_machine().is_sharded(plan.recipe):
+        # By this, transformers loads the weights in the first process alone.
+        os.environ["ACCELERATE_USE_FSDP"] = "true"
+    join_others()
     with contextlib.nullcontext() if given.fitting else gate_reward(given, plan) as reward:
         trainer = make_trainer(given, plan, reward)
         trainer.add_callback(_Checkpoints())
@@ -189,6 +213,8 @@ def train(given: TrainerInput) -> None:
     if trainer.is_world_process_zero():
         (place / "draft" / "training_args.bin").unlink(missing_ok=True)
         store_json(place / "loss.json", _figures(trainer.state.log_history))
+    trainer.accelerator.wait_for_everyone()
+    trainer.accelerator.end_training()
 
 
 if __name__ == "__main__":

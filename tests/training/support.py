@@ -15,6 +15,14 @@ grpo = { candidates = 8, group = 4, batch = 4, micro-batch = 4, steps = 2 }
 evaluate = { theorems = 4, searched = 2, generations = 8 }
 """
 STEPPED = "theorem stepped (p q : Prop) : p ∧ q → q ∧ p := by\n  intro h\n  constructor\n  · exact h.2\n  · exact h.1\n"  # noqa: E501
+WORDS = """Complete the following Lean 4 code with explanatory comments preceding each line of code:
+
+```lean4
+theorem t1 (n k : Nat) : n ≤ n + k := by
+  omega
+
+  exact
+```"""
 
 
 def write_project(folder, files=5, theorems=8):
@@ -32,11 +40,13 @@ def write_project(folder, files=5, theorems=8):
 
 
 def write_model(folder):
+    """Its vocabulary is a few hundred tokens, since the logits are most of the work."""
     import transformers
 
     from tests.real_model import MODEL
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    tokenizer = tokenizer.train_new_from_iterator([WORDS], 1000, show_progress=False)
     config = transformers.LlamaConfig(
         vocab_size=len(tokenizer),
         hidden_size=32,
