@@ -68,7 +68,9 @@ def logits(model, tokens):
             if any(p.dtype == torch.bfloat16 for p in layer.parameters(recurse=False)):
                 hooks.enter_context(layer.register_forward_pre_hook(widen))
                 hooks.enter_context(layer.register_forward_hook(narrow))
-        return model(input_ids=tokens).logits
+        # TRL binds `forward` to the trained model, so a copy's would run the original.
+        hidden = model.get_decoder()(input_ids=tokens).last_hidden_state
+        return model.get_output_embeddings()(hidden)
 
 
 def compared(pairs) -> str:
