@@ -54,7 +54,8 @@ private def keyOf (statement : Expr) : MetaM String :=
 private def wordsOf (statement : Expr) : MetaM (Array String) := do
   let (env, claim) := (← getEnv, statement.getForallBody)
   let heads := (subtermsOf (claim.eq?.elim claim (·.2.1)) (withLoose := true)).filterMap fun e =>
-    e.getAppFn.constName?.filter fun name => e.isApp && !Compat.isInstance env name && !(env.find? name).any (isTypeVariable ·.type.getForallBody)
+    e.getAppFn.constName?.filter fun name =>
+      e.isApp && !Compat.isInstance env name && !(env.find? name).any (isTypeVariable ·.type.getForallBody)
   return distinct (heads.map fun name => toString name.componentsRev.head!)
 
 /-- A cut array reads better as a list, and automation does better with it too. -/
@@ -72,13 +73,16 @@ private def withPlainNames (e : Expr) : Expr := e.replace fun part => do
   let .lam _ a (.lam _ b body _) _ := part.getArg! position | none
   mkAppN part.getAppFn (part.getAppArgs.set! position (.lam first a (.lam second b body .default) .default))
 
-private def loopConjectures (target call : Expr) (model : Model) (literals : Array Nat) : TermElabM (Array Conjecture) := do
-  let goal ← withLocalDeclD `result (← typeOf call) fun result => mkLambdaFVars #[result] (replacing target call result)
+private def loopConjectures (target call : Expr) (model : Model) (literals : Array Nat) :
+    TermElabM (Array Conjecture) := do
+  let goal ← withLocalDeclD `result (← typeOf call) fun result =>
+    mkLambdaFVars #[result] (replacing target call result)
   unless ← isTypeCorrect goal do return #[]
   let found ← EvalM.run (steps := 6000000) (literals := literals) <| withLoop call fun loop => do
     let sets ← lambdaTelescope goal fun results body => findInvariants loop model body results[0]!
     sets.mapM fun invariants => do
-      let statement ← mkForallFVars loop.state (implication (← invariants.mapM (asLists ·)) (goal.beta #[loop.call]))
+      let premises ← invariants.mapM (asLists ·)
+      let statement ← mkForallFVars loop.state (implication premises (goal.beta #[loop.call]))
       return (loop, invariants.size, withPlainNames statement, ← mkLambdaFVars loop.state loop.call)
   found.filterMapM fun (loop, premises, statement, general) => OptionT.run do
     let initial ← loop.initial.mapM fun e => do
@@ -88,10 +92,11 @@ private def loopConjectures (target call : Expr) (model : Model) (literals : Arr
       (if loop.kind == "calls" then some general else none)
 
 /-- Loops that only `simp` can turn into loops over a list. -/
-private def isHiddenLoop (name : Name) : Bool := #[``ForIn.forIn, ``Array.foldl, `Nat.fold].contains name
+private def isHiddenLoop (name : Name) : Bool := name == ``ForIn.forIn || name == ``Array.foldl
 
 /-- `known` holds the keys of statements, of left sides and of loops that need no second look. -/
-def conjecturesFor (goal : MVarId) (wanted : String) (known : Array String) : TermElabM Conjectures := goal.withContext do
+def conjecturesFor (goal : MVarId) (wanted : String) (known : Array String) :
+    TermElabM Conjectures := goal.withContext do
   let (env, whole) := (← getEnv, ← instantiateMVars (← goal.getType))
   if whole.hasExprMVar then return {}
   let variables ← localVariables
@@ -118,8 +123,8 @@ def conjecturesFor (goal : MVarId) (wanted : String) (known : Array String) : Te
         statements.filterM fun statement => do isNew (← keyOf statement)
       statements.filterMapM fun statement => do
         (stated { kind := wanted, key := ← keyOf statement, words := ← wordsOf statement } statement).run
-  let own := ownDefinitionsIn env #[whole]
-  return { found, considered := ← considered.get
-           wrappers := ← (own.filter fun name => (recursiveBody? env name).isNone && leadsTo env isHiddenLoop name).mapM (citableName ·) }
+  let wrappers := (ownDefinitionsIn env #[whole]).filter fun name =>
+    (recursiveBody? env name).isNone && leadsTo env isHiddenLoop name
+  return { found, considered := ← considered.get, wrappers := ← wrappers.mapM (citableName ·) }
 
 end Proofgrove

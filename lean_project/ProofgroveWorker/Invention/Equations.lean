@@ -85,7 +85,8 @@ def guessEquations (target : Expr) (isNew : Expr → MetaM Bool) : EvalM (Array 
   let env ← getEnv
   let calls ← (subtermsOf target).filterM fun e =>
     pure (isRecursion env e.getAppFn.constName && !e.isAppOf ``ForIn.forIn) <&&> isData e
-  let bodies ← (calls.filter (!·.isAppOf ``List.foldl)).filterMapM fun call => do (← bodyOf? call).mapM (unfoldPlain ·)
+  let bodies ← (calls.filter (!·.isAppOf ``List.foldl)).filterMapM fun call => do
+    (← bodyOf? call).mapM (unfoldPlain ·)
   let shared ← operatorsIn (#[target] ++ bodies)
   let isAboutElements := target.getUsedConstants.any
     #[``Membership.mem, ``List.Pairwise, ``List.Nodup, ``List.all, ``List.any, ``List.contains].contains
@@ -93,7 +94,8 @@ def guessEquations (target : Expr) (isNew : Expr → MetaM Bool) : EvalM (Array 
     lambdaTelescope (← generalizedAt call (← explicitData call)) fun _ general => do
       let isFirst ← isTypeCorrect general <&&> do isNew (← closeOver #[] (mkNot (← mkEq general general)))
       if isFirst then membership? general else pure none
-  (members ++ ·) <$> calls.flatMapM fun call => do (← leftSides call).filterMapM fun general => lambdaTelescope general fun _ left => do
+  let sides ← calls.flatMapM fun call => return (← leftSides call).map (call, ·)
+  (members ++ ·) <$> sides.filterMapM fun (call, general) => lambdaTelescope general fun _ left => do
     unless (← hasSteps) && (← isTypeCorrect left) do return none
     unless ← isNew (← closeOver #[] (← mkEq left left)) do return none
     let isByDefinition := hasSmartUnfoldingDecl env left.getAppFn.constName && (← unfoldDefinition? left).isSome

@@ -17,11 +17,9 @@ private def rewritings (target : Expr) (facts : Array Expr) : Array Expr :=
       #[mkApp2 relation left (replacing right old new), mkApp2 relation (replacing left old new) right]
     | _ => #[replacing target old new]
 
-private def occurrences (part e : Expr) : Nat :=
-  if e == part then 1 else match e with
-  | .app a b | .lam _ a b _ | .forallE _ a b _ => occurrences part a + occurrences part b
-  | .mdata _ inner | .proj _ _ inner => occurrences part inner
-  | _ => 0
+/-- Whether the part is an argument in two different places. -/
+private def standsTwice (part e : Expr) : Bool :=
+  ((subtermsOf e (withLoose := true)).flatMap (·.getAppArgs)).count part > 1
 
 private def withVariablesFor (terms : Array Expr) (action : Array Expr → EvalM α) : List Expr → EvalM α
   | [] => action terms
@@ -48,7 +46,7 @@ def generalizations (target : Expr) (facts : Array Expr) : EvalM (Array Expr) :=
   for claim in rewritings target facts do
     let repeated ← (subtermsOf claim).filterM fun e => do
       pure (isRecursion env e.getAppFn.constName && e.hasFVar
-        && facts.foldl (· + occurrences e ·) (occurrences e claim) > 1) <&&> isData e
+        && (facts.any e.occurs || standsTwice e claim)) <&&> isData e
     let outermost := repeated.filter fun call => repeated.all fun other => other == call || !call.occurs other
     let innermost := repeated.filter fun call => repeated.all fun other => other == call || !other.occurs call
     for calls in distinct #[outermost, innermost] do

@@ -121,10 +121,12 @@ private def Material.fromConditions (material : Material) (conditions limits : A
         for counter in material.counters do
           let start := (material.loop.state.zip material.loop.initial).find? (·.1 == counter) |>.map (·.2)
           let mut ranges := #[#[← less k counter]]
-          if let some start := start.filter (·.nat? != some 0) then ranges := ranges.push #[← atMost start k, ← less k counter]
+          if let some start := start.filter (·.nat? != some 0) then
+            ranges := ranges.push #[← atMost start k, ← less k counter]
           for limit in limits do ranges := ranges.push #[← atMost counter k, ← less k limit]
           for range in ranges do
-            found := found ++ (← #[general, mkNot general].mapM fun claim => mkForallFVars #[k] (implication range claim))
+            for claim in [general, mkNot general] do
+              found := found.push (← mkForallFVars #[k] (implication range claim))
     return found
 
 private def linearFacts (changing fixed : Array Expr) : MetaM (Array Expr) := do
@@ -145,7 +147,8 @@ def invariantCandidates (loop : Loop) (goal result : Expr) : MetaM (Array Expr) 
   let parts ← (← loop.state.filterM (isData ·)).flatMapM components
   let material : Material := { loop, parts, counters := ← ofType parts (mkConst ``Nat) }
   let body ← loop.body
-  let conditions := distinct <| (subtermsOf body).filterMap fun e => if e.isIte || e.isDIte then e.getAppArgs[1]? else none
+  let conditions := distinct <| (subtermsOf body).filterMap fun e =>
+    if e.isIte || e.isDIte then e.getAppArgs[1]? else none
   let inputs ← (← variablesNeeded (#[goal, loop.call] ++ loop.initial)).filterM fun x =>
     pure (x != result && !loop.state.contains x) <&&> isData x
   let isNumber (e : Expr) : MetaM Bool := return #[``Nat, ``Int].contains (← typeOf e).constName

@@ -48,8 +48,9 @@ private def fewSufficient? (states : Array NearState) (allowed : Nat) (sizes : A
 private def mutated (types skipped : Array Expr) (reached : Array (List Value)) (state : List Value) :
     EvalM (List Value) := do
   let skips ← if skipped.isEmpty then pure 0 else oneOf #[0, 0, 1, 1, 2, 5]
-  let state ← skips.foldM (init := state) fun _ _ state => skipped.zipIdx.foldlM (init := state) fun moved (term, index) =>
-    return moved.set (types.size - 1 - index) (← forceAll (← evaluate state term))
+  let state ← skips.foldM (init := state) fun _ _ state =>
+    skipped.zipIdx.foldlM (init := state) fun moved (term, index) =>
+      return moved.set (types.size - 1 - index) (← forceAll (← evaluate state term))
   let free := types.size - skipped.size
   let changes := (← randomBelow 2) + (skips == 0).toNat
   (min changes free).foldM (init := state) fun _ _ state => do
@@ -60,7 +61,8 @@ private def mutated (types skipped : Array Expr) (reached : Array (List Value)) 
       | .int n, 0 => oneOf #[.int (n + 1), .int (n - 1)]
       | .built ``Array.mk _ #[list], 0 | .built ``Array.mk _ #[list], 1 => do
         let (elements, other) := (list.toList, (← oneOf reached)[place]!.split?.elim [] (·.2[0]!.toList))
-        pure (.built ``Array.mk 0 #[.ofList (elements.set (← randomBelow elements.length) (← oneOf (other ++ elements).toArray))])
+        let changed := elements.set (← randomBelow elements.length) (← oneOf (other ++ elements).toArray)
+        pure (.built ``Array.mk 0 #[.ofList changed])
       | _, 1 => do pure (← oneOf reached)[place]!
       | _, _ => do sample seemsTrue (← delay state types[place]!) 4
     return state.set place value
@@ -70,8 +72,8 @@ private def reachedStates (loop : Loop) (model : Model) (step : List Value → E
     (count : Nat) : EvalM (Array (List Value)) := do
   let mut reached := #[]
   for case in (← withSteps (4000 * count) (model.cases count)).reverse do
-    let some start ← attempt (loop.initial.mapM fun e => do forceAll (← evaluate case.environment (e.abstract model.variables)))
-      | continue
+    let values ← loop.initial.mapM fun e => valueIn case.environment (e.abstract model.variables)
+    let some start := values.mapM id | continue
     let mut state := start.toList.reverse ++ case.environment
     for _ in [0:8] do
       reached := reached.push state
@@ -94,13 +96,15 @@ def findInvariants (loop : Loop) (model : Model) (goal result : Expr) : EvalM (A
   let reached ← reachedStates loop model step 30
   if reached.size < 20 then return #[]
   let mut candidates : Array Expr := #[]
-  for (cost, candidate) in ((← invariantCandidates loop goal result).map fun e => (costOf e, e)).qsort (·.1 < ·.1) do
+  let guesses ← invariantCandidates loop goal result
+  for (cost, candidate) in (guesses.map fun e => (costOf e, e)).qsort (·.1 < ·.1) do
     if cost < 90 && candidates.size < 60 && loop.state.any (·.occurs candidate) && (← hasSteps) then
       if ← reached.allM (holds (candidate.abstract variables)) <&&> isTypeCorrect candidate then
         candidates := candidates.push candidate
   let (costs, abstracted) := (candidates.map costOf, candidates.map (·.abstract variables) |>.zipIdx)
-  let holding (among : Nat) (state : List Value) : EvalM Nat := abstracted.foldlM (init := 0) fun set (candidate, index) => do
-    return if ← pure (among.testBit index) <&&> holds candidate state then set ||| 1 <<< index else set
+  let holding (among : Nat) (state : List Value) : EvalM Nat :=
+    abstracted.foldlM (init := 0) fun set (candidate, index) => do
+      return if ← pure (among.testBit index) <&&> holds candidate state then set ||| 1 <<< index else set
   let claim := (goal.replaceFVar result loop.call).abstract variables
   let given := (loop.given ++ (← (← loop.state.filterM (isProof ·)).mapM (typeOf ·))).map (·.abstract variables)
   let types ← loop.state.reverse.mapM fun x => return (← typeOf x).abstract variables
@@ -127,7 +131,8 @@ def findInvariants (loop : Loop) (model : Model) (goal result : Expr) : EvalM (A
       -- A proof may need a bound that no test shows to matter.
       let bounds := (candidates.zipIdx.filter fun (candidate, index) =>
         allowed.testBit index && !chosen.testBit index && candidate.isAppOfArity ``LE.le 4
-          && loop.state.contains (candidate.getArg! 2) && candidate.appArg!.hasFVar && !loop.state.any (·.occurs candidate.appArg!))
+          && loop.state.contains (candidate.getArg! 2)
+          && candidate.appArg!.hasFVar && !loop.state.any (·.occurs candidate.appArg!))
       let informative ← bounds.filterM fun (_, index) => pool.anyM (notM <| holds abstracted[index]!.1 ·)
       return (distinct #[#[], informative.extract 0 (loop.kind == "calls").toNat]).map fun more =>
         loop.given ++ (more ++ candidates.zipIdx.filter (chosen.testBit ·.2)).map (·.1)

@@ -29,7 +29,8 @@ structure Loop where
 
 private def listPosition? (call : Expr) (positions : Array Nat) : MetaM (Option Nat) := do
   let (env, name) := (← getEnv, call.getAppFn.constName)
-  let candidates := if name == ``ForIn.forIn then positions.extract 0 1 else if name == ``List.foldl then positions.extract 1 2
+  let candidates := if name == ``ForIn.forIn then positions.extract 0 1
+    else if name == ``List.foldl then positions.extract 1 2
     else positions.filter ((Elab.Structural.eqnInfoExt.find? env name).map (·.recArgPos) == some ·)
   candidates.findM? fun position => return (← typeOf (call.getArg! position)).isAppOf ``List
 
@@ -54,7 +55,8 @@ def withLoop (call : Expr) (action : Loop → EvalM (Array α)) : EvalM (Array �
   let others := positions.filter (list? != some ·)
   let (starts, updates) := (others.map (call.getArg! ·), others.map (Update.argument <| positions.idxOf ·))
   lambdaTelescope (← generalizedAt call others) fun state general => do
-    let some position := list? | action { kind := "calls", state, initial := starts, call := general, positions, updates }
+    let some position := list?
+      | action { kind := "calls", state, initial := starts, call := general, positions, updates }
     let (whole, nat, one) := (call.getArg! position, mkConst ``Nat, mkNatLit 1)
     let on (list : Expr) := mkAppN general.getAppFn (general.getAppArgs.set! position list)
     if whole.isAppOfArity ``List.range' 3 && (whole.getArg! 2).nat? == some 1 then
@@ -67,10 +69,12 @@ def withLoop (call : Expr) (action : Loop → EvalM (Array α)) : EvalM (Array �
                  given := #[← mkEq (mkNatAdd i n) (if first.nat? == some 0 then count else mkNatAdd first count)] }
     else
       let type ← typeOf whole
-      withLocalDeclD (← variableName `rest type) type fun rest => do withLocalDeclD (← variableName `seen type) type fun seen => do
+      withLocalDeclD (← variableName `rest type) type fun rest => do
+      withLocalDeclD (← variableName `seen type) type fun seen => do
         let append (a b : Expr) : MetaM Expr := mkAppM ``HAppend.hAppend #[a, b]
         let longer ← append seen (← mkAppM ``List.take #[one, rest])
-        action { kind := "list", state := #[rest, seen] ++ state, initial := #[whole, ← mkListLit type.appArg! []] ++ starts
+        action { kind := "list", state := #[rest, seen] ++ state
+                 initial := #[whole, ← mkListLit type.appArg! []] ++ starts
                  call := on rest, positions, updates := #[.argument (positions.idxOf position), .term longer] ++ updates
                  given := #[← mkEq (← append seen rest) whole], seen? := some (whole, seen)
                  skipped := #[← mkAppM ``List.tail #[rest], longer] }

@@ -48,7 +48,8 @@ def Model.of? (variables : Array Expr) (small : Expr) : MetaM (Option Model) := 
   let mut (replaced, replacements, slots) := (#[], #[], #[])
   for (x, type) in variables.zip types do
     let earlier := variables.extract 0 slots.size
-    let concrete := inLowestUniverse (mkAppN type types) |>.getBoundedAppFn types.size |>.replaceFVars replaced replacements
+    let concrete := inLowestUniverse (mkAppN type types) |>.getBoundedAppFn types.size
+      |>.replaceFVars replaced replacements
     if let some value ← x.fvarId!.getValue? then
       slots := slots.push (.defined ((← instantiateMVars value).abstract earlier))
     else if isTypeVariable type || ((← isClass? type).isSome && !concrete.hasFVar) then
@@ -68,7 +69,8 @@ def Model.all (variables : Array Expr) (count : Nat) : MetaM (Array Model) := do
     return found ++ (← Model.of? variables small).toArray
 
 /-- `choose` gets a variable's place and type. Nothing if a hypothesis fails on its choices. -/
-def Model.assign (model : Model) (choose : Nat → Value → EvalM Value) : EvalM (Option TestCase) := withSteps 40000 do
+def Model.assign (model : Model) (choose : Nat → Value → EvalM Value) :
+    EvalM (Option TestCase) := withSteps 40000 do
   let mut case : TestCase := { environment := [] }
   for (slot, place) in model.slots.zipIdx do
     let mut value := Value.proof
@@ -121,7 +123,8 @@ def literalsIn (terms : Array Expr) : MetaM (Array Nat) := do
         collected.modify fun found => if n > 3 && !found.contains n then found.push n else found
     found ← collected.get
     for name in term.getUsedConstants do
-      if let (none, false, some (.defnInfo info)) := (env.getModuleIdxFor? name, seen.contains name, env.find? name) then
+      if (env.getModuleIdxFor? name).isSome || seen.contains name then continue
+      if let some (.defnInfo info) := env.find? name then
         seen := seen.insert name
         unless name.isInternalDetail && !isPrivateName name do
           pending := pending.push ((recursiveBody? env name).getD info.value)

@@ -9,7 +9,8 @@ open Lean
 private def commas (texts : List String) := ", ".intercalate texts
 
 private def asArgument (text : String) : String :=
-  if !text.any (fun c => c == ' ' || c == '-') || #['[', '#', '⟨', '"'].any (text.front == ·) then text else s!"({text})"
+  if !text.any (fun c => c == ' ' || c == '-') || #['[', '#', '⟨', '"'].any (text.front == ·) then text
+  else s!"({text})"
 
 private def asSet (elements : List String) := if elements.isEmpty then "∅" else "{" ++ commas elements ++ "}"
 
@@ -33,7 +34,8 @@ partial def Value.print (value : Value) (isSet := false) (depth := 0) : EvalM St
   | .built ``Quot.mk _ #[_, element] => return s!"Quot.mk _ {asArgument (← print element)}"
   | .built name _ fields =>
     let .constructor info _ ← meaning name | stuck
-    let isExplicit (position : Nat) := (info.type.getForallBodyMaxDepth (info.numParams + position)).binderInfo.isExplicit
+    let isExplicit (position : Nat) :=
+      (info.type.getForallBodyMaxDepth (info.numParams + position)).binderInfo.isExplicit
     let shown ← (fields.zipIdx.filter (isExplicit ·.2)).toList.mapM (print ·.1)
     if isStructure (← getEnv) info.induct then return s!"⟨{commas shown}⟩"
     return " ".intercalate ((← citableName name) :: shown.map asArgument)
@@ -45,7 +47,8 @@ partial def Value.print (value : Value) (isSet := false) (depth := 0) : EvalM St
     if isSet then return asSet (exceptions.map (·.1))
     if exceptions.isEmpty then return s!"fun _ => {default}"
     if default == "False" then return s!"fun {x} => {" ∨ ".intercalate (exceptions.map (s!"{x} = {·.1}"))}"
-    return s!"fun {x} => " ++ exceptions.foldr (fun (key, value) rest => s!"if {x} = {key} then {value} else {rest}") default
+    return s!"fun {x} => " ++
+      exceptions.foldr (fun (key, value) rest => s!"if {x} = {key} then {value} else {rest}") default
   | _ => stuck
 
 end Proofgrove

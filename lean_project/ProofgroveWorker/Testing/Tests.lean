@@ -55,12 +55,14 @@ private def failureOf (case : TestCase) (truth : Truth) : Option Failure :=
   else if case.truth == .yes then some .certain else some .doubtful
 
 /-- A case that fails in the same way, and in which no variable can be made smaller. -/
-private partial def Model.shrink (model : Model) (claim : Expr) (failure : Failure) (case : TestCase) : EvalM TestCase := do
+private partial def Model.shrink (model : Model) (claim : Expr) (failure : Failure) (case : TestCase) :
+    EvalM TestCase := do
   let values := case.environment.reverse.toArray
   for (slot, place) in model.slots.zipIdx do
     for smaller in if slot matches .random _ then values[place]!.smaller else #[] do
       let some other ← model.assign (fun at_ _ => pure (values.set! place smaller)[at_]!) | continue
-      if failureOf other (← truthIn other.environment claim) == some failure then return ← model.shrink claim failure other
+      if failureOf other (← truthIn other.environment claim) == some failure then
+        return ← model.shrink claim failure other
   return case
 
 /-- Stops at `count` cases, once `enough` of them have failed, or if nothing can be evaluated. -/
@@ -82,7 +84,8 @@ def testGoal (goal : MVarId) (steps count models examples : Nat) : MetaM TestRep
   forallTelescope target.cleanupAnnotations fun _ claim => do
     let variables ← localVariables
     let literals ← literalsIn ((← variables.mapM inferType).push claim)
-    let (passed, failures) ← (← Model.all variables models).foldlM (init := (0, #[])) fun (passed, failures) model =>
+    let models ← Model.all variables models
+    let (passed, failures) ← models.foldlM (init := (0, #[])) fun (passed, failures) model =>
       EvalM.run (steps := 2 * steps) (literals := literals) do
         let tally ← withSteps steps (model.test claim count examples)
         let gravest := (gravestFirst tally.failed).extract 0 examples

@@ -48,8 +48,10 @@ private partial def matchPattern (pattern value : Value) : EvalM Bool := do
   if let .lazy cell := pattern then
     if (← cell.ref.get) matches .unknown then cell.ref.set value; return true
     if let .suspended environment term ← cell.ref.get then
-      if let (true, some offset, .nat n) := (term.isAppOfArity ``HAdd.hAdd 6, term.getAppArgs.back?.bind (·.nat?), ← force value) then
-        return ← pure (decide (offset ≤ n)) <&&> do matchPattern (← delay environment (term.getArg! 4)) (.nat (n - offset))
+      let offset? := if term.isAppOfArity ``HAdd.hAdd 6 then term.appArg!.nat? else none
+      if let (some offset, .nat n) := (offset?, ← force value) then
+        if n < offset then return false
+        return ← matchPattern (← delay environment (term.getArg! 4)) (.nat (n - offset))
   let some pattern ← unlessStuck (force pattern) | return true
   let (some (i, patterns), some (j, values)) := (pattern.split?, (← force value).split?) | return true
   if pattern matches .nat _ | .int _ then return pattern == (← force value)

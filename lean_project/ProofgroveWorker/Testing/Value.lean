@@ -93,7 +93,8 @@ partial def smaller : Value → Array Value
     if fields.any (· matches proof) then #[] else
     (if name == ``List.cons then fields.extract 1 2 else #[]) ++ fields.zipIdx.flatMap fun (field, place) =>
       field.smaller.map fun field => built name index (fields.set! place field)
-  | table domain entries otherwise => (Array.range entries.size).map fun place => table domain (entries.eraseIdx! place) otherwise
+  | table domain entries otherwise =>
+    (Array.range entries.size).map fun place => table domain (entries.eraseIdx! place) otherwise
   | _ => #[]
 
 /-- The place of the constructor, and its fields. -/
