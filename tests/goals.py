@@ -7,7 +7,7 @@ from proofgrove.engine.builtin.goal import GoalView
 from proofgrove.engine.builtin.queries import GoalQueries
 from proofgrove.engine.builtin.queue import CandidateQueue
 from proofgrove.engine.builtin.reasoner import Reasoner
-from proofgrove.engine.builtin.rules import arithmetic, structure
+from proofgrove.engine.builtin.rules import arithmetic, groups, structure
 from proofgrove.engine.builtin.rules.algebra import algebra_candidates
 from proofgrove.engine.builtin.rules.automation import OPTIONAL_TACTICS
 from proofgrove.engine.lean.results import Limits, State
@@ -25,13 +25,13 @@ class Posed:
         return await self.worker.spell(self.state, texts)
 
     async def offered(self):
-        rules = (structure.candidates, arithmetic.candidates, algebra_candidates)
+        rules = (structure.candidates, arithmetic.candidates, groups.candidates, algebra_candidates)
         texts = await self.spell(*(each.text for rule in rules for each in rule(self.goal)))
         return list(filter(None, texts))
 
     async def reasoned(self):
         """What the rules that read the goal's logic offer, the most promising first."""
-        queries, notices = GoalQueries(self.worker), []
+        queries, notices = GoalQueries(self.worker, probe_seconds=60), []
         node = Node(0, None, "", self.state, self.state.goals, [Code()])
         parses = await self.worker.parses(self.state, OPTIONAL_TACTICS)
         missing = {use.split()[0] for use, p in zip(OPTIONAL_TACTICS, parses, strict=True) if not p}
@@ -74,3 +74,14 @@ async def pose(worker, state):
 
 async def goals_of(document):
     return [await pose(document.worker, hole.state) for hole in await document.holes()]
+
+
+async def follow_all(goals, proofs):
+    """Fails with every proof that could not be followed, and not only with the first."""
+    failures = []
+    for posed, steps in zip(goals, proofs, strict=True):
+        try:
+            await posed.following(steps)
+        except AssertionError as failure:
+            failures.append(str(failure))
+    assert not failures, "\n\n".join(failures)

@@ -18,12 +18,13 @@ from proofgrove.engine.lean.theory import Theory
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.search.tree import Node
 
-_QUICK = Limits(seconds=2, heartbeats=3000)
+_PROBE_HEARTBEATS = 3000
 
 
 class GoalQueries:
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: Worker, probe_seconds: float = 2.0) -> None:
         self.worker = worker
+        self._quick = Limits(probe_seconds, heartbeats=_PROBE_HEARTBEATS)
         self._views: dict[Goal, tuple[GoalView, Node]] = {}
         self._premises: dict[tuple[Goal, int, int], Sequence[Premise]] = {}
         self._theories: list[Theory] = []
@@ -54,7 +55,9 @@ class GoalQueries:
         accepted: list[str | None] = [None] * len(choices)
         for turn in itertools.zip_longest(*choices):
             tried = [None if accepted[i] else spelled.get(text) for i, text in enumerate(turn)]
-            results = self.worker.run(node.state, [*dict.fromkeys(filter(None, tried))], _QUICK)
+            results = self.worker.run(
+                node.state, [*dict.fromkeys(filter(None, tried))], self._quick
+            )
             async with contextlib.aclosing(results):
                 working = {result.candidate async for result in results if not result.fault}
             accepted = [b if b in working else a for a, b in zip(accepted, tried, strict=True)]

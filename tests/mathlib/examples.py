@@ -4,6 +4,9 @@ RING = ("Tactic.Ring",)
 LINARITH = ("Tactic.Linarith",)
 CASES = (*LINARITH, "Tactic.IntervalCases")
 FIELD = (*LINARITH, "Tactic.FieldSimp", "Tactic.Positivity", "Algebra.Order.Field.Rat")
+GROUPS = ("Algebra.Group.Basic",)
+SETS = ("Data.Set.Image",)
+ORDERED = (*LINARITH, "Tactic.Positivity", "Algebra.Order.Field.Rat", "Algebra.Order.Field.Basic")
 SUMS = (*RING, "Algebra.BigOperators.Intervals")
 SQRT = ("Analysis.Real.Sqrt",)
 LOG = ("Analysis.SpecialFunctions.Log.Base",)
@@ -14,6 +17,10 @@ EXAMPLES = [
     ("ring_nf at *", RING, "(x : ℤ) : (x + 1) ^ 2 = x ^ 2 + 2 * x + 1"),
     ("linarith", LINARITH, "(x y : ℤ) (h : 2 * x < y) : 4 * x < 2 * y"),
     ("gcongr", LINARITH, "(x y : ℤ) (h : x ≤ y) : x + 1 ≤ y + 1"),
+    ("mul_right_inj", GROUPS, "{G} [Group G] (a b : G) (h : a ^ 2 = a * b) : b = a"),
+    ("mul_left_inj", GROUPS, "{G} [Group G] (a b : G) (h : a * a = b * a) : b = a"),
+    ("grind [mul_assoc", GROUPS, "{G} [Monoid G] (a b : G) (h : a * b = 1) : a * (b * a) = a"),
+    ("inv_mul_eq_iff", GROUPS, "{G} [Group G] (a b c : G) (h : a * b = c) : b = a⁻¹ * c"),
     ("by_contra", RING, "(p : Prop) (h : ¬¬p) : p"),
     ("have h_0 := h 0", RING, "(f : ℤ → ℤ) (h : ∀ x, f (x + 1) = f x) : f 2 = f 0"),
     ("have h_0 := h (-3)", RING, "(f : ℤ → ℤ) (h : ∀ x, f (x + 1) = f x) : f 2 = f 0"),
@@ -64,3 +71,27 @@ EXAMPLES = [
     ("← Real.rpow_add", LOG, "(x : ℝ) : (2 : ℝ) ^ x * 2 ^ x = 2 ^ (x + x)"),
 ]
 """The part, the modules of Mathlib to import, and the statement."""
+
+PROOFS = {
+    SETS: {
+        "{α β} (f : α → β) (h : ∀ s t, f '' (s ∩ t) = f '' s ∩ f '' t) : f.Injective": [
+            "intro a b hab",
+            "have … Set.ext_iff.mp (h {a} {b}) (f a)…clear h; grind",
+        ],
+    },
+    ORDERED: {
+        "(a : ℕ → ℚ) (L M) (hL : ∀ ε > 0, ∃ N, ∀ n ≥ N, |a n - L| < ε)"
+        " (hM : ∀ ε > 0, ∃ N, ∀ n ≥ N, |a n - M| < ε) : L = M": [
+            "by_contra …",
+            "obtain … := hL (|L - M| / 2) (by grind); obtain …",
+            "have … (max N N') …; grind",
+        ],
+        "(ε : ℚ) (N n : ℕ) (h : 1 / (N + 1 : ℚ) < ε) (g : n ≥ N) : |1 / (n + 1 : ℚ) - 0| < ε": [
+            "have … := by positivity…:= by gcongr…; grind",
+        ],
+        "(a b ε : ℚ) (h : |a| < ε) (g : |b| ≤ 1) : |a * b| < ε": [
+            "have … := abs_mul a b…; nlinarith",
+        ],
+    },
+}
+"""By the modules to import: statements, with steps as `Posed.following` takes them."""

@@ -2,11 +2,10 @@
 
 import pytest
 
-from proofgrove.engine.builtin import queries
 from proofgrove.engine.lean.results import Limits
 from proofgrove.engine.lean.suggestions import run_spelled_out
 from proofgrove.engine.proof import tidy
-from tests.goals import goals_of
+from tests.goals import follow_all, goals_of
 
 DEFINITIONS = """
 def Near (ε x y : Rat) : Prop := x - y < ε ∧ y - x < ε
@@ -72,13 +71,6 @@ LATE_CHOICE = {
 }
 
 
-@pytest.fixture(autouse=True)
-def _no_hurry(monkeypatch):
-    monkeypatch.setattr(queries, "_QUICK", Limits(60, heartbeats=queries._QUICK.heartbeats))
-    monkeypatch.setattr(tidy, "_TRIAL_SECONDS", 60)
-    monkeypatch.setattr(tidy, "_PROOF_SECONDS", 60)
-
-
 async def posed_goals(open_text, statements):
     examples = "".join(f"example {statement} := sorry\n" for statement in statements)
     return await goals_of(await open_text(DEFINITIONS + examples))
@@ -88,13 +80,7 @@ async def posed_goals(open_text, statements):
     "proofs", [WITNESSES, FORWARD, LATE_CHOICE], ids=["pool", "forward", "late"]
 )
 async def test_the_offered_steps_add_up_to_a_proof(open_text, proofs):
-    failures = []
-    for posed, steps in zip(await posed_goals(open_text, proofs), proofs.values(), strict=True):
-        try:
-            await posed.following(steps)
-        except AssertionError as failure:
-            failures.append(str(failure))
-    assert not failures, "\n\n".join(failures)
+    await follow_all(await posed_goals(open_text, proofs), proofs.values())
 
 
 async def test_a_goal_without_quantifiers_gets_no_offer(open_text):
@@ -103,7 +89,9 @@ async def test_a_goal_without_quantifiers_gets_no_offer(open_text):
         assert await posed.reasoned() == []
 
 
-async def test_unused_facts_and_idle_names_are_dropped_at_once(open_text):
+async def test_unused_facts_and_idle_names_are_dropped_at_once(open_text, monkeypatch):
+    monkeypatch.setattr(tidy, "_TRIAL_SECONDS", 60)
+    monkeypatch.setattr(tidy, "_PROOF_SECONDS", 60)
     [posed] = await posed_goals(
         open_text, ["(f : Nat → Nat) (h : ∀ n, f n < n) : f 2 < 2 ∧ f 3 < 4"]
     )
