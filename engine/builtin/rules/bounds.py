@@ -28,7 +28,7 @@ _LEMMAS = {
     "HPow.hPow": ("Nat.pow_pos", "Nat.pow_le_pow_left", "Nat.pow_le_pow_right", "Int.sq_nonneg"),
     "Dvd.dvd": ("Nat.le_of_dvd", "Int.le_of_dvd"),
     "Nat.gcd": ("Nat.gcd_dvd_left", "Nat.gcd_dvd_right", "Nat.dvd_gcd"),
-    "abs": ("abs_mul", "abs_div"),
+    "abs": ("abs_mul", "abs_div", "abs_nonneg"),
     "Int.floor": ("Int.floor_le", "Int.lt_floor_add_one"),
     "Int.ceil": ("Int.le_ceil", "Int.ceil_lt_add_one"),
     "Nat.floor": ("Nat.floor_le", "Nat.lt_floor_add_one"),

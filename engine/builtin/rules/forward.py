@@ -1,7 +1,7 @@
 """Forward reasoning: opens what exists, and states the instances that automation would miss.
 
-Each fact is tried in Lean by itself first. Those that hold are stated together, and tidying drops
-the ones that the proof does not use.
+Each fact is tried in Lean by itself first. Those that hold are stated together, and the ones that
+the proof does not use are dropped afterwards.
 """
 
 import itertools
