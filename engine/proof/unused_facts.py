@@ -1,11 +1,14 @@
 """A script without the facts that its proof does not use, and without names that nothing cites."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from proofgrove.engine.source.names import NAMED_FACT, WORD
 from proofgrove.engine.source.script import Script, Tactic, render
+
+_BRACKETED = re.compile(r"\A(have .* := )\((by [^()]*)\)\Z")
 
 
 def _tactics(script: Script) -> Iterator[Tactic]:
@@ -42,12 +45,15 @@ def without_facts(script: Script, unused: Iterable[str]) -> Script:
 
 
 def without_idle_names(script: Script) -> Script:
-    """An instance that only automation reads needs no name. A fact with a statement keeps it."""
+    """An instance that only automation reads needs no name. A fact with a statement keeps it.
+
+    On a line of its own, a `by` needs no brackets either.
+    """
 
     def unnamed(tactic: Tactic, rest: Script) -> Script:
         found, cited = NAMED_FACT.match(tactic.text), WORD.findall(render(rest))
         if not found or found[2] != ":=" or found[1] in cited or "this" in cited:
-            return (tactic,)
+            return (replace(tactic, text=_BRACKETED.sub(r"\1\2", tactic.text)),)
         return (replace(tactic, text=f"have := {tactic.text[found.end() :]}"),)
 
     return _rewritten(script, unnamed)

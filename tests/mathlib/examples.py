@@ -6,7 +6,7 @@ CASES = (*LINARITH, "Tactic.IntervalCases")
 FIELD = (*LINARITH, "Tactic.FieldSimp", "Tactic.Positivity", "Algebra.Order.Field.Rat")
 GROUPS = ("Algebra.Group.Basic",)
 SETS = ("Data.Set.Image",)
-ORDERED = (*LINARITH, "Tactic.Positivity", "Algebra.Order.Field.Rat", "Algebra.Order.Field.Basic")
+ORDERED = (*LINARITH, "Algebra.Order.Field.Rat", "Algebra.Order.Field.Basic")
 SUMS = (*RING, "Algebra.BigOperators.Intervals")
 SQRT = ("Analysis.Real.Sqrt",)
 LOG = ("Analysis.SpecialFunctions.Log.Base",)
@@ -87,7 +87,7 @@ PROOFS = {
             "have … (max N N') …; grind",
         ],
         "(ε : ℚ) (N n : ℕ) (h : 1 / (N + 1 : ℚ) < ε) (g : n ≥ N) : |1 / (n + 1 : ℚ) - 0| < ε": [
-            "have … := by positivity…:= by gcongr…; grind",
+            "have … := (by positivity)…:= (by gcongr)…; grind",
         ],
         "(a b ε : ℚ) (h : |a| < ε) (g : |b| ≤ 1) : |a * b| < ε": [
             "have … := abs_mul a b…; nlinarith",

@@ -62,7 +62,10 @@ def lemmas_for(goal: GoalView, has_mathlib: bool) -> list[str]:
 
 
 def claims(logic: Logic) -> Iterator[list[str]]:
-    """What may follow `have`, in lists that have the strongest first."""
+    """What may follow `have`, in lists that have the strongest first.
+
+    Without its brackets, a `by` would take in the steps that follow it on the line.
+    """
     if not logic.has_mathlib or not (comparison(logic.target) or logic.target.head == "False"):
         return
     orders = [each for _, each in logic.comparisons]
@@ -70,9 +73,9 @@ def claims(logic: Logic) -> Iterator[list[str]]:
     terms = [term for term in terms if term.head != "abs"][:_MOST_TERMS]
     for term in terms:
         if not any(each.low.value == 0 and each.high is term for each in orders):
-            yield [f": 0 {sign} {term:bare} := by positivity" for sign in "<≤"]
+            yield [f": 0 {sign} {term:bare} := (by positivity)" for sign in "<≤"]
     alike = (p for p in itertools.permutations(terms, 2) if p[0].head == p[1].head)
     for low, high in itertools.islice((p for p in alike if p[0].type is p[1].type), _MOST_PAIRS):
         if not any(each.low is low and each.high is high for each in orders):
-            claim = f": {low:bare} ≤ {high:bare} := by gcongr"
-            yield [claim, f"{claim} <;> grind"]
+            claim = f": {low:bare} ≤ {high:bare}"
+            yield [f"{claim} := (by gcongr)", f"{claim} := (by gcongr <;> grind)"]

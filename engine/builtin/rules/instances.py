@@ -189,4 +189,8 @@ class Instantiator:
             terms = (t for t in clause.triggers if t in clause.conclusion.subterms)
             seen = [any(self._matches(t, instance)) for t in terms if not is_linear(t)]
             chance *= (0.3 + sum(seen)) / (0.3 + len(seen))
+        match clause.conclusion:
+            case Term("Eq", [Term("abs") as left, _]) if not any(self._matches(left, instance)):
+                # Each new absolute value doubles the cases that `grind` has to go through.
+                chance = 0.0
         return replace(instance, chance=min(chance, 1.0))

@@ -97,7 +97,7 @@ async def test_unused_facts_and_idle_names_are_dropped_at_once(open_text, monkey
     )
     found = """constructor
 · have a := h 1
-  have b := h 2
+  have b : f 2 < 2 := (by apply h)
   exact b
 · have a := h 3
   have b := h 4
@@ -108,11 +108,14 @@ async def test_unused_facts_and_idle_names_are_dropped_at_once(open_text, monkey
     tidier._script = await posed.worker.script_of(posed.state, found)
     await tidier._drop_unused_facts()
     assert tidier.text == (
-        "constructor\n· have := h 1\n  have b := h 2\n  exact b\n"
+        "constructor\n· have := h 1\n  have b : f 2 < 2 := by apply h\n  exact b\n"
         "· have := h 3\n  have := h 4\n  omega"
     )
     await tidier.run(60)
-    assert tidier.text == "constructor\n· have b := h 2\n  exact b\n· have := h 3\n  omega"
+    assert (
+        tidier.text
+        == "constructor\n· have b : f 2 < 2 := by apply h\n  exact b\n· have := h 3\n  omega"
+    )
 
 
 async def test_a_polynomial_is_divided_by_the_remainders_of_its_variable(open_text):
