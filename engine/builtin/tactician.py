@@ -209,7 +209,8 @@ class BuiltinTactician:
             is_lemma = node.goals[0] in self._expander.conjectures
             chance = URGENT if is_lemma else 1.0 if is_sure else 0.3
             queue.add([LazyRule(partial(self._by_form, node), chance, 0.03)])
-            self._once_indexed(queue, LazyRule(partial(self._by_lemmas, node), 0.3, 0.12))
+            by_lemmas = LazyRule(partial(self._by_lemmas, node), 0.3 if node.parent else 0.4, 0.12)
+            self._once_indexed(queue, by_lemmas)
             if node.parent is None:
                 queue.add([LazyRule(partial(self._by_precedent, node), 0.5, 0.04)])
                 self._once_indexed(queue, LazyRule(partial(self._by_imports, node), 0.2, 0.1))

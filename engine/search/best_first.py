@@ -8,6 +8,8 @@ from proofgrove.engine.search.move import Attempt, Proposer
 from proofgrove.engine.search.tree import Node
 from proofgrove.engine.source.names import target_of
 
+_ROOT_SHARE = 3.0
+"""In place of the root's prior. Its own moves compete with those of ever more nodes below it."""
 _REPEATABLE = ("rw", "apply", "exact", "refine", "intro", "obtain", "constructor", "unfold")
 
 
@@ -58,7 +60,8 @@ class BestFirst(Search):
     def _rank(self, node: Node) -> float:
         if not self._expander.frontier.is_open(node):
             return 0.0
-        return self._priors[node.number] * self._proposer.promise(node)
+        share = self._priors[node.number] if node.parent else _ROOT_SHARE
+        return share * self._proposer.promise(node)
 
     def _enqueue(self, node: Node) -> None:
         rank = self._rank(node)
