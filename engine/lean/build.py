@@ -36,7 +36,7 @@ async def build_worker(toolchain: Toolchain, host: Host) -> Path:
     # Importing it takes a tenth of the time in which `holes` answers.
     from filelock import AsyncFileLock
 
-    host.status(f"Compiling the worker for Lean {toolchain.version} (first use, about a minute)")
+    host.status(f"Compiling the worker for Lean {toolchain.version} (first use, a few minutes)")
     worker.parent.mkdir(parents=True, exist_ok=True)
     async with AsyncFileLock(f"{worker}.lock"):
         if not worker.exists():

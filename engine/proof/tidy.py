@@ -12,6 +12,7 @@ from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.proof.shortening import shorter_versions
 from proofgrove.engine.proof.unused_facts import states_facts, without_facts, without_idle_names
 from proofgrove.engine.source.layout import WIDTH, hang
+from proofgrove.engine.source.names import DOTTED_NAME
 from proofgrove.engine.source.script import Branch, Script, Tactic, render
 
 _LOOSE_SIMP = re.compile(r"\A(simp|simp_all)\b(?! only)(?!.*;)")
@@ -62,6 +63,13 @@ def wrap(script: str, column: int) -> str:
     return "\n".join(part for line in script.split("\n") for part in _broken(line, width))
 
 
+def _for_any_goal(text: str) -> list[str]:
+    """Tactics that name no variable, so that one of them may do for all the goals of a `solve`."""
+    cited = dict.fromkeys(name for name in DOTTED_NAME.findall(text) if "." in name)
+    uses = ("apply {} <;> omega", "apply {} <;> grind", "grind [{}]")
+    return [*_FOR_ANY_GOAL, *(use.format(name) for name in cited for use in uses)]
+
+
 def _asking_for_lemmas(script: Script) -> Script:
     """With `simp?` for each `simp` that a later step builds on."""
     return tuple(
@@ -95,7 +103,7 @@ class Tidier:
                 await self._adopt_first([(Tactic("rfl"),)] * prefers_rfl)
                 await self._drop_unused_facts()
                 await self._shorten()
-                for tactic in _FOR_ANY_GOAL:
+                for tactic in _for_any_goal(self.text):
                     await self._adopt_first([(Tactic(tactic),)] * self.text.startswith("solve\n"))
                 await self._squeeze()
 

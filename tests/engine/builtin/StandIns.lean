@@ -28,12 +28,10 @@ def Nat.ModEq (n a b : ℕ) := a % n = b % n
 prefix:max "√" => Real.sqrt
 notation "⌊" x "⌋" => Int.floor x
 
-structure Equiv (α β : Type) where
-  toFun : α → β
-  invFun : β → α
+class Monoid (α : Type) extends Mul α, One α, NatPow α
+class Group (α : Type) extends Monoid α, Inv α
 
 structure Finset (α : Type) where
   card : ℕ
-instance {α : Type} : Membership α (Finset α) := ⟨fun _ _ => True⟩
 def Finset.range (n : ℕ) : Finset ℕ := ⟨n⟩
 def Finset.sum (s : Finset ℕ) (f : ℕ → ℕ) := f s.card
