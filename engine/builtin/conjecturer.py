@@ -60,6 +60,8 @@ class Conjecturer:
         self._post = post
         self._taken = taken
         self._known: set[str] = set()
+        self._unwrapped: set[Goal] = set()
+        """Those in which `for` loops have been made loops over lists."""
         self._taken_up: dict[Goal, Node] = {}
         self._haves: dict[str, Have] = {}
         """By the text of the step."""
@@ -72,7 +74,7 @@ class Conjecturer:
         """The steps that carry a conjecture through go before all others."""
         if node.goals[0] in self._stands_on:
             yield LazyRule(partial(self._carry_through, node), URGENT, 0.02)
-        elif loops.is_unwrapped(node.step):
+        elif node.goals[0] in self._unwrapped:
             yield LazyRule(partial(self._from_calls, node), URGENT, 0.04)
 
     def root_rules(
@@ -97,7 +99,7 @@ class Conjecturer:
             return
         if goal.induction_hypotheses:
             yield LazyRule(partial(self._from_stuck_step, node, words), 0.5, 0.03)
-        if node.goals[0] not in self._stands_on and not loops.is_unwrapped(node.step):
+        if node.goals[0] not in self._stands_on and node.goals[0] not in self._unwrapped:
             yield LazyRule(partial(self._from_calls, node), 0.15, 0.04)
         if not goal.induction_hypotheses:
             equations = partial(self._state_lemmas, node, node.state, "equations")
@@ -111,8 +113,11 @@ class Conjecturer:
         return candidate.scaled(3 if candidate.tactic == "fun_induction" else 0.05)
 
     def note(self, attempt: Attempt) -> None:
-        """Learns which goals a `have` has made."""
+        """Learns which goals a `have`, or the unwrapping of loops, has made."""
         have, node = self._haves.get(attempt.move.text), attempt.reached
+        if node and node.goals and loops.is_unwrapped(attempt.move.text):
+            self._unwrapped.add(node.goals[0])
+            self._post(node, self.urgent_rules(node))
         if not have or not node:
             return
         statement, above = node.goals[1], (*self._above(attempt.node), have)
@@ -125,7 +130,7 @@ class Conjecturer:
     def takes_up(self, node: Node) -> bool:
         """Whether the node is the first to face a goal that a `have` has left, or a bare loop."""
         goal = node.goals[0] if node.goals else None
-        is_ours = goal in self._stands_on or loops.is_unwrapped(node.step)
+        is_ours = goal in self._stands_on or goal in self._unwrapped
         if goal is None or not is_ours or goal in self._taken_up:
             return False
         self._taken_up[goal] = node
@@ -198,7 +203,7 @@ class Conjecturer:
     async def _from_calls(self, node: Node) -> Iterable[Candidate]:
         """A loop whose invariant is being proved gets no second one."""
         passed_over = [h.conjecture.words[0] for h in self._above(node) if h.conjecture.is_loop]
-        is_unwrapped = any(loops.is_unwrapped(above.step) for above in node.lineage())
+        is_unwrapped = any(not self._unwrapped.isdisjoint(n.goals[:1]) for n in node.lineage())
         answer = await self._ask(
             node.state, "invariants", passed_over + ["forIn"] * (not is_unwrapped)
         )
