@@ -1,6 +1,7 @@
 """The last work on a search that has ended: a tidier proof, or else a skeleton."""
 
 import contextlib
+import itertools
 
 from proofgrove.engine.lean.hole import Hole
 from proofgrove.engine.lean.supervisor import RequestFailed
@@ -39,9 +40,9 @@ async def tidied(
     seconds = min(clock.remaining + 1, _TIDY_SECONDS)
     with surviving("Tidying", expander.emit):
         await tidier.run(seconds, prefers_rfl=hole.report.mode == "term")
-    script = wrap(tidier.text, hole.spot.margin)
-    if script != fill.script:
-        async with move_on_after(clock.remaining + GRACE_SECONDS):
+    scripts = dict.fromkeys(wrap(text, hole.spot.margin) for text in (tidier.text, fill.script))
+    async with move_on_after(clock.remaining + GRACE_SECONDS):
+        for script in itertools.takewhile(fill.script.__ne__, scripts):
             verdict = await judge_amended(worker, hole, script, clock.limit)
             if isinstance(verdict, Fill) and {*verdict.depends_on} <= {*fill.depends_on}:
                 return verdict
