@@ -6,6 +6,7 @@ from proofgrove.engine.builtin.candidate import Candidate, numeric
 from proofgrove.engine.builtin.clauses import is_linear
 from proofgrove.engine.builtin.goal import GoalView, joined
 from proofgrove.engine.builtin.logic import INTEGERS, type_head
+from proofgrove.engine.builtin.rules.recurrences import is_recursed_on
 from proofgrove.engine.lean.terms import Term
 
 _MOST_CASES, _MOST_REMAINDERS = 1000, 16
@@ -64,7 +65,9 @@ def _from_fact(goal: GoalView, name: str, fact: Term) -> Iterator[Candidate]:
         case Term("LE.le" | "LT.lt", [low, n]) | Term("GE.ge" | "GT.gt", [n, low]):
             if n.name and type_head(n) == "Nat" and low.value is not None:
                 tactic = f"induction {n}, {name} using Nat.le_induction with"
-                yield numeric(f"{tactic}\n| base => ?_\n| succ {n} {name} ih => ?_", 0.3, 0.01)
+                text = f"{tactic}\n| base => ?_\n| succ {n} {name} ih => ?_"
+                is_first = not goal.induction_hypotheses
+                yield numeric(text, 0.3, 0.01, 1.5 if is_first and is_recursed_on(n, goal) else 0.3)
         case Term("Dvd.dvd", [n, Term(value=int())]) if n.name:
             if not any(n is low for h in goal.facts for low, _ in h.type.pairs("LE.le")):
                 yield numeric(f"have {first} := Nat.le_of_dvd (by norm_num) {name}", 0.5, 0.01, 0.9)

@@ -30,11 +30,18 @@ def _recurrence(term: Term) -> str | None:
     return None
 
 
-def _closed_forms(goal: GoalView) -> Iterator[str]:
+def is_recursed_on(variable: Term, goal: GoalView) -> bool:
+    """Whether the target has a power, a range or a factorial that an induction would unroll."""
+    recursions = goal.target.find("HPow.hPow", "Finset.range", "Nat.factorial")
+    return any(variable in term.arguments[-1].subterms for term in recursions if term.arguments)
+
+
+def _closed_forms(goal: GoalView, *, is_unrolled: bool = False) -> Iterator[str]:
     for term in goal.target.find("Finset.sum"):
         match term.arguments:
             case [Term("Finset.range", [n]), Term("fun", [_, Term(is_closed=False, arguments=())])]:
-                yield f"have := Finset.sum_range_id_mul_two {n}"
+                if bound := _predecessor(n) if is_unrolled else n:
+                    yield f"have := Finset.sum_range_id_mul_two {bound}"
 
 
 def candidates(goal: GoalView) -> Iterator[Candidate]:
@@ -44,6 +51,9 @@ def candidates(goal: GoalView) -> Iterator[Candidate]:
     new = (term for term in goal.target.subterms if term not in assumed)
     if lemmas := listed(filter(None, map(_recurrence, new))):
         yield Candidate(f"simp only{lemmas}", SOURCE, 0.9, 0.005, 2)
+        facts = _closed_forms(goal, is_unrolled=True)
+        for finish in ("nlinarith", *(f"{fact}; grind" for fact in facts)):
+            yield Candidate(f"simp only{lemmas}; {finish}", SOURCE, 0.7, 0.05, 0)
     else:
         yield from (
             Candidate(f"{fact}; grind", SOURCE, 0.5, 0.1, 0) for fact in _closed_forms(goal)
