@@ -180,9 +180,13 @@ async def test_powers_and_sums_are_unrolled_until_the_hypothesis_fits(open_text)
         example (n : Nat) : sum (range (n + 1)) (· ^ 3) = sum (range (n + 1)) (·) ^ 2 := sorry"""
     step = "induction n with\n| zero => ?_\n| succ n ih => ?_\nrotate_left"
     power, cubes = [await each.after(step) for each in await goals_of(await open_text(text))]
-    for posed, lemma in ((power, "pow_succ _ n"), (cubes, "Finset.sum_range_succ _ (n + 1)")):
+    closed_form = "; have := Finset.sum_range_id_mul_two (n + 1); grind"
+    for posed, lemma, finishes in (
+        (power, "pow_succ _ n", ["", "; nlinarith"]),
+        (cubes, "Finset.sum_range_succ _ (n + 1)", ["", "; nlinarith", closed_form]),
+    ):
         texts = await posed.spell(*(each.text for each in recurrences.candidates(posed.goal)))
-        assert texts == [f"simp only [{lemma}]"]
+        assert texts == [f"simp only [{lemma}]{finish}" for finish in finishes]
         unrolled = await posed.after(texts[0])
     [closing] = await unrolled.spell(*(each.text for each in recurrences.candidates(unrolled.goal)))
     assert (await unrolled.run(closing)).fault is None
