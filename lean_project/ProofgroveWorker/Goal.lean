@@ -19,7 +19,7 @@ private partial def withoutAnnotations (term : Expr) : Expr :=
 
 def Goal.of (goal : MVarId) : MetaM Goal := do
   let declaration ← goal.getDecl
-  let locals := declaration.lctx.decls.toArray.filterMap (·.filter (!·.isImplementationDetail))
+  let locals := shownIn declaration.lctx
   let variables := locals.map (·.toExpr)
   let target ← instantiateMVars declaration.type
   let terms ← (locals.flatMap fun local_ => #[local_.type] ++ local_.value?.toArray).mapM instantiateMVars

@@ -9,10 +9,14 @@ private def libraries : List Name :=
   [`Init, `Std, `Lean, `Mathlib, `Batteries, `Aesop, `Qq, `Plausible, `ProofWidgets, `ImportGraph,
    `LeanSearchClient]
 
+/-- Nothing for a constant of the file. `header.moduleNames` would copy all names at each call. -/
+def moduleOf? (env : Environment) (name : Name) : Option Name :=
+  env.getModuleIdxFor? name >>= (env.header.modules[·.toNat]?) |>.map (·.module)
+
 /-- Whether the constant comes from the file, or from a package other than the common libraries. -/
 def isUserDeclared (env : Environment) (name : Name) : Bool :=
-  match env.getModuleIdxFor? name with
-  | some index => !libraries.contains env.header.moduleNames[index.toNat]!.getRoot
+  match moduleOf? env name with
+  | some module => !libraries.contains module.getRoot
   | none => env.contains name
 
 /-- The constants of the file, and of the packages other than the common libraries. -/

@@ -18,6 +18,12 @@ def userName (env : Environment) (name : Name) : String :=
 def citableName (name : Name) : MetaM String :=
   return quoted (← getEnv) (← unresolveNameGlobalAvoidingLocals name)
 
+/-- The variables and hypotheses that a goal shows. -/
+def shownIn (context : LocalContext) : Array LocalDecl :=
+  context.decls.toArray.filterMap (·.filter (!·.isImplementationDetail))
+
+def localVariables : MetaM (Array Expr) := return (shownIn (← getLCtx)).map (·.toExpr)
+
 /-- The keywords that are short enough to be taken for a new variable's name. -/
 def shortKeywords (env : Environment) : Array String :=
   (Parser.getTokenTable env).values.filter fun token => token.length ≤ 3 && token.any isIdFirst

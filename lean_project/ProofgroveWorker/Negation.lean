@@ -18,8 +18,7 @@ def ProofState.negate (state : ProofState) : IO (Goal × ProofState) := do
     if ← (← getLCtx).anyM fun local_ => pure (local_.isImplementationDetail && !local_.isAuxDecl)
         <&&> isProp local_.type then
       throwError "the goal has a hidden hypothesis"
-    let locals := (← getLCtx).decls.toArray.filterMap (·.filter (!·.isImplementationDetail))
-    let claim ← instantiateMVars (← mkForallFVars (locals.map (·.toExpr)) (← getMainTarget))
+    let claim ← instantiateMVars (← mkForallFVars (← localVariables) (← getMainTarget))
     if claim.hasExprMVar || claim.hasFVar then throwError "the goal does not stand on its own"
     let goal := (← mkFreshExprMVarAt {} #[] (mkNot (inLowestUniverse claim)) .syntheticOpaque).mvarId!
     setGoals [goal]

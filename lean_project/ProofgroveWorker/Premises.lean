@@ -78,7 +78,7 @@ def PremiseIndex.retrieve (index : PremiseIndex) (ctx : HoleContext) (goal : MVa
     let statement ← if request.statements then (·.pretty 1000) <$> ppExpr info.type else pure ""
     premises := premises.push {
       name := ← citableName name, fullName := toString (privateToUserName name), uses, statement
-      module := (env.getModuleIdxFor? name).elim "" (toString env.header.moduleNames[·.toNat]!)
+      module := (moduleOf? env name).elim "" toString
       rank := ranked.idxOf? name, isEquation := (sidesOf? info.type.getForallBody).isSome }
   return premises
 

@@ -221,8 +221,7 @@ private def specialization? (fact : LocalDecl) : MetaM (Option String) := withNe
   return some ((if isExplicit then "" else "@") ++ " ".intercalate words.toList)
 
 def schemesOf (goal : MVarId) : TermElabM Schemes := goal.withContext do
-  let facts ← (← getLCtx).decls.toArray.filterMapM fun declaration? =>
-    declaration?.filterM fun declaration => pure (!declaration.isImplementationDetail) <&&> isProp declaration.type
+  let facts ← (shownIn (← getLCtx)).filterM (isProp ·.type)
   let visitAll : StateRefT Visit TermElabM Unit := do
     visit true 0 (← instantiateMVars (← goal.getType))
     for fact in facts do visit false 0 (← instantiateMVars fact.type)

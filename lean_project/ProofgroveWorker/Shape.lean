@@ -116,7 +116,7 @@ def isBranch (env : Environment) (e : Expr) : Bool :=
 def shapeOf (goal : MVarId) : MetaM (Shape × Terms) := goal.withContext <| StateRefT'.run (s := {}) do
   let target := (← instantiateMVars (← goal.getType)).cleanupAnnotations.headBeta
   let targetNumber ← Terms.add target
-  let locals := (← getLCtx).decls.toArray.filterMap (·.filter (!·.isImplementationDetail))
+  let locals := shownIn (← getLCtx)
   let (inductiveNames, inductiveVariables) ← inductionHypotheses
   let env ← getEnv
   let hypotheses ← locals.mapM fun declaration => do

@@ -29,9 +29,6 @@ def smallTypes : Array Expr :=
   let fin (n : Nat) := mkApp (mkConst ``Fin) (mkNatLit n)
   #[mkConst ``Nat, mkConst ``Int, fin 2, fin 3, mkConst `Rat]
 
-def localVariables : MetaM (Array Expr) :=
-  return (← getLCtx).decls.toArray.filterMap (·.filter (!·.isImplementationDetail)) |>.map (·.toExpr)
-
 def isTypeVariable (type : Expr) : Bool := type.isSort && !type.isProp
 
 /-- `e`, if some hypothesis says `x = e` and `e` mentions only `earlier` variables. -/
