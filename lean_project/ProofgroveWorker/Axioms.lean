@@ -47,11 +47,18 @@ private def importPrivately (env : Environment) : IO Environment := privateImpor
   set (some loaded)
   return loaded
 
+/-- Imported constants that rest on the allowed axioms alone. A worker's imports never change. -/
+private initialize knownSound : IO.Ref NameSet ← IO.mkRef {}
+
 def restsOnOtherAxiom (name : Name) : CoreM Bool := do
-  let env ← getEnv
+  let (env, sound) := (← getEnv, ← knownSound.get)
+  if sound.contains name then return false
+  if (← recordedAxioms name).contains ``sorryAx then return true
   -- Lean's record can miss what the constructors of a type rest on, so the user's own are opened.
-  let axioms ← (reachable env name (isUserDeclared env)).flatMapM recordedAxioms
-  let others := axioms.filter (!allowedAxioms.contains ·)
+  let used := reachable env name fun used => isUserDeclared env used && !sound.contains used
+  let used := used.filter (!sound.contains ·)
+  let others := (← used.flatMapM recordedAxioms).filter (!allowedAxioms.contains ·)
+  if others.isEmpty then knownSound.modify (used.foldl (·.insert ·) ·)
   if others.isEmpty || !env.header.isModule || others.contains ``sorryAx then return !others.isEmpty
   -- In a `module`, a theorem whose proof is hidden looks like an axiom.
   let .ok full ← (importPrivately env).toBaseIO | return true

@@ -23,6 +23,8 @@ structure ProofState where
   goals : List MVarId
   /-- The goals that the steps leading here set out to prove. -/
   roots : List MVarId
+  /-- The goals as the step that led here reported them. -/
+  described : List (MVarId × Goal) := []
 
 def ProofState.capture (preceding : Preceding) (goals : List MVarId) : TacticM ProofState := do
   let holeContext := {

@@ -45,7 +45,8 @@ private def hasStrayMVar (proofs : Array Expr) (counter : Nat) : TacticM Bool :=
   let mentioned ← goals.toArray.flatMapM fun goal => do Meta.getMVars (← termsOfGoal goal)
   return left.any (!mentioned.contains ·)
 
-private def advance (ctx : HoleContext) (tactic : Syntax) (withGoals : Bool) :
+/-- `known` are goals with their descriptions. To print a goal takes longer than most steps do. -/
+private def advance (ctx : HoleContext) (tactic : Syntax) (withGoals : Bool) (known : List (MVarId × Goal)) :
     TacticM (Except Fault Progress) := do
   let (before, counter) := (← getGoals, (← getMCtx).mvarCounter)
   let refusal ← IO.mkRef none
@@ -62,16 +63,18 @@ private def advance (ctx : HoleContext) (tactic : Syntax) (withGoals : Bool) :
     if ← hasStrayMVar terms counter then
       return .error { kind := "lean", message := "the tactic left a placeholder that is no goal"
                       place := Place.ofByte (← getFileMap) (startByte tactic) }
-    let goals ← (← getUnsolvedGoals).toArray.mapM (Goal.of ·)
+    let goals ← (← getUnsolvedGoals).toArray.mapM fun goal =>
+      ((known.lookup goal).filter (!·.has_metavariables)).getDM (Goal.of goal)
     return .ok { goals, depends := deps.dependsOn ctx }
 
 /-- `heartbeats` is in Lean's internal unit, a thousandth of the unit of `maxHeartbeats`. -/
 def ProofState.step (state : ProofState) (map : FileMap) (tactic : Syntax) (heartbeats : Nat)
     (withGoals : Bool) (token : IO.CancelToken) :
-    IO ((Except Fault Progress × Array Suggestion) × ProofState) :=
+    IO ((Except Fault Progress × Array Suggestion) × ProofState) := do
   let run : TacticM _ := withOptions (maxHeartbeats.set · (heartbeats / 1000 + 1)) do
-    return (← advance state.holeContext tactic withGoals, ← suggestionsOf tactic)
-  state.resume run fun context =>
+    return (← advance state.holeContext tactic withGoals (state.described.drop 1), ← suggestionsOf tactic)
+  let (outcome, next) ← state.resume run fun context =>
     { context with fileMap := map, ref := tactic, cancelTk? := token, maxHeartbeats := max heartbeats 1 }
+  return (outcome, { next with described := next.goals.zip (outcome.1.toOption.elim [] (·.goals.toList)) })
 
 end Proofgrove
