@@ -8,8 +8,11 @@ from proofgrove.engine.search.move import Attempt, Proposer
 from proofgrove.engine.search.tree import Node
 from proofgrove.engine.source.names import target_of
 
-_ROOT_SHARE = 3.0
-"""In place of the root's prior. Its own moves compete with those of ever more nodes below it."""
+_ROOT_SHARE, _GOOD_STEP = 3.0, 0.8
+"""In place of the root's prior, until it has a step of that weight. Its own moves compete with
+those of ever more nodes below it."""
+_SUPERSEDED = 0.3
+"""What is left of a node's share once a step that loses nothing has been made there."""
 _REPEATABLE = ("rw", "apply", "exact", "refine", "intro", "obtain", "constructor", "unfold")
 
 
@@ -23,6 +26,8 @@ def _headway(node: Node, parent: Node) -> float:
     word = node.step.partition(" ")[0]
     repeats = sum(above.step.partition(" ")[0] == word for above in node.serves)
     monotony = 1.0 if word in _REPEATABLE else 0.5**repeats
+    if made and made[0].has_metavariables and not parent.goals[0].has_metavariables:
+        monotony *= 0.1 if word in ("rw", "simp") else 0.5 if node.weight < _GOOD_STEP else 1.0
     return min(max((before + 20) / (after + 20), 0.5), 1.5) * monotony
 
 
@@ -35,7 +40,7 @@ class BestFirst(Search):
         self._priors: list[float] = []
         self._queue: list[tuple[float, int]] = []
         self._queued: dict[int, float] = {}
-        self._reopenings = 0
+        self._reopenings = self._reweighed = 0
 
     def prior(self, node: Node) -> float:
         """How likely the node is to lie on a proof."""
@@ -44,6 +49,11 @@ class BestFirst(Search):
             newcomer = nodes[len(self._priors)]
             self._priors.append(self._prior_of(newcomer))
             self._enqueue(newcomer)
+        while self._reweighed < len(reweighed := self._expander.forest.reweighed):
+            for below in reweighed[self._reweighed].descendants():
+                self._priors[below.number] = self._prior_of(below)
+                self._enqueue(below)
+            self._reweighed += 1
         return self._priors[node.number]
 
     def _prior_of(self, node: Node) -> float:
@@ -60,7 +70,11 @@ class BestFirst(Search):
     def _rank(self, node: Node) -> float:
         if not self._expander.frontier.is_open(node):
             return 0.0
-        share = self._priors[node.number] if node.parent else _ROOT_SHARE
+        share = self._priors[node.number]
+        if not node.parent and all(child.weight < _GOOD_STEP for child in node.children):
+            share = _ROOT_SHARE
+        if any(child.weight > 1 and len(child.goals) == len(node.goals) for child in node.children):
+            share *= _SUPERSEDED
         return share * self._proposer.promise(node)
 
     def _enqueue(self, node: Node) -> None:

@@ -48,7 +48,7 @@ class Node:
     in_draft: bool = False
     """A model's proof has passed through here."""
     weight: float = 1.0
-    """That of the move which led here."""
+    """That of the likeliest move which led here from the parent."""
     tree: int = 0
     depth: int = 0
     serves: tuple["Node", ...] = ()
@@ -99,6 +99,8 @@ class Forest:
     def __init__(self) -> None:
         self.nodes: list[Node] = []
         self.roots: list[Node] = []
+        self.reweighed: list[Node] = []
+        """Those that a likelier step has reached again."""
         self._by_state: dict[tuple[int, bool, bool, Goals], Node] = {}
         self._by_goal: dict[Goal, list[Node]] = {}
 
@@ -125,6 +127,9 @@ class Forest:
         if known:
             if code not in known.codes:
                 known.codes.append(code)
+            if known.parent is parent and weight > known.weight:
+                known.weight = weight
+                self.reweighed.append(known)
             return known, False
         serves = tuple(
             above
