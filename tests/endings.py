@@ -24,6 +24,23 @@ def skeleton(job, event):
     )
 
 
+UNPROVABLE_LEMMA = """opaque far : Nat
+def sumTo : Nat → Nat | 0 => 0 | n + 1 => sumTo n + (n + 1)
+def odd : Nat → Nat → Nat
+  | 0, acc => if acc < 2 ^ 40 then acc else far
+  | n + 1, acc => odd n (acc + (n + 1))
+example (n) : odd n 0 = sumTo n := sorry
+"""
+"""`odd` adds to its accumulator, except where no test and no proof can see."""
+
+
+def helpful_lemma(job, event):
+    if not isinstance(event, events.NodeUpdated):
+        return False
+    stated, subgoals = job.expander.conjectures, job.expander.collector.subgoals
+    return any(r.subgoals[0] in subgoals for r in subgoals.reductions if {*r.subgoals} & {*stated})
+
+
 def end_searches_at(ending, replace=setattr):
     """In this process, `replace` is `monkeypatch.setattr`."""
     emit = Job._emit

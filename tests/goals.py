@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from proofgrove.engine.builtin.goal import GoalView
 from proofgrove.engine.builtin.queries import GoalQueries
 from proofgrove.engine.builtin.queue import CandidateQueue
 from proofgrove.engine.builtin.reasoner import Reasoner
-from proofgrove.engine.builtin.rules import arithmetic, groups, structure
+from proofgrove.engine.builtin.rules import arithmetic, groups, negations, structure
 from proofgrove.engine.builtin.rules.algebra import algebra_candidates
 from proofgrove.engine.builtin.rules.automation import OPTIONAL_TACTICS
 from proofgrove.engine.lean.results import Limits, State
@@ -26,6 +27,7 @@ class Posed:
 
     async def offered(self):
         rules = (structure.candidates, arithmetic.candidates, groups.candidates, algebra_candidates)
+        rules += (partial(negations.candidates, missing=()),)
         texts = await self.spell(*(each.text for rule in rules for each in rule(self.goal)))
         return list(filter(None, texts))
 

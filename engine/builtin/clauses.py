@@ -11,7 +11,7 @@ from proofgrove.engine.lean.formulas import Statement
 from proofgrove.engine.lean.terms import Term
 
 Origin = Literal["hypothesis", "own lemma", "library"]
-_LOGIC = ("∀", "fun", "Exists", "And", "Or", "Not", "Iff", "Eq", "Ne")
+CONNECTIVES = ("∀", "fun", "Exists", "And", "Or", "Not", "Iff", "Eq", "Ne")
 _LINEAR = ("LE.le", "LT.lt", "GE.ge", "GT.gt", "HAdd.hAdd", "HSub.hSub", "Neg.neg")
 
 
@@ -60,6 +60,8 @@ class Clause:
     path: tuple[Parameter | str, ...]
     """What leads from the name to the conclusion: arguments, and projections such as `.mp`."""
     conclusion: Term
+    stated_head: str = ""
+    """That of the statement's conclusion before its predicates were unfolded."""
 
     @cached_property
     def premises(self) -> list[Term]:
@@ -88,7 +90,7 @@ class Clause:
         def count(term: Term) -> int:
             return sum(variable in term.subterms for variable in self.needed)
 
-        atoms = (t for t in self._subterms if t.head not in _LOGIC and not is_linear(t))
+        atoms = (t for t in self._subterms if t.head not in CONNECTIVES and not is_linear(t))
         return sorted(filter(count, atoms), key=count, reverse=True)
 
     def applied(
@@ -131,6 +133,9 @@ def clauses_of(statement: Statement, origin: Origin) -> Iterator[Clause]:
                 yield Clause(statement.name, origin, path, formula)
                 yield from below(right, (*path, ".mp", Parameter(left, is_premise=True)))
             case _:
-                yield Clause(statement.name, origin, path, formula)
+                yield Clause(statement.name, origin, path, formula, stated.head)
 
+    stated = statement.type
+    while stated.head == "∀" and stated.arguments:
+        stated = stated.arguments[1]
     return below(statement.unfolded, ())

@@ -80,6 +80,7 @@ class Conjecturer:
     def root_rules(
         self, root: Node, goal: GoalView, words: Vocabulary
     ) -> Iterator[Callable[[], Awaitable[Iterable[Candidate]]]]:
+        self._taken = " ".join([self._taken, *(lemma.name for lemma in words.theory.lemmas)])
         if _has_program(goal, words):
             if goal.induction_hypotheses:
                 yield partial(self._from_stuck_step, root, words)
@@ -100,7 +101,7 @@ class Conjecturer:
         if goal.induction_hypotheses:
             yield LazyRule(partial(self._from_stuck_step, node, words), 0.5, 0.03)
         if node.goals[0] not in self._stands_on and node.goals[0] not in self._unwrapped:
-            yield LazyRule(partial(self._from_calls, node), 0.15, 0.04)
+            yield LazyRule(partial(self._from_calls, node), 0.04, 0.04)
         if not goal.induction_hypotheses:
             equations = partial(self._state_lemmas, node, node.state, "equations")
             yield LazyRule(equations, 0.5 if node.goals[0] in self._stated else 0.08, 0.05)
@@ -115,7 +116,7 @@ class Conjecturer:
     def note(self, attempt: Attempt) -> None:
         """Learns which goals a `have`, or the unwrapping of loops, has made."""
         have, node = self._haves.get(attempt.move.text), attempt.reached
-        if node and node.goals and loops.is_unwrapped(attempt.move.text):
+        if node and node.goals and attempt.move.source == loops.UNWRAPPING:
             self._unwrapped.add(node.goals[0])
             self._post(node, self.urgent_rules(node))
         if not have or not node:
@@ -163,7 +164,7 @@ class Conjecturer:
         scripts = [render(subgoals[twin].script) for twin in twins if twin in subgoals]
         found += [Candidate(script, SOURCE, URGENT, 0.02, 1.0, is_draft=True) for script in scripts]
         if have.conjecture.is_loop:
-            found += loops.proofs(have.conjecture, words, *goal.fresh_names("x", "ih"))
+            found += loops.proofs(goal, words, have.conjecture)
         return found
 
     async def _ask(self, state: State, wanted: Wanted, known: Iterable[str]) -> Conjectures:

@@ -45,6 +45,12 @@ class GoalView:
     def is_about(self, *types: str) -> bool:
         return self.shape.carrier in types or any(v.head in types for v in self.variables)
 
+    def is_recursed_on(self, name: str) -> bool:
+        """Whether the target has a power, a range or a factorial that an induction would unroll."""
+        recursions = self.target.find("HPow.hPow", "Finset.range", "Nat.factorial")
+        counts = joined(term.arguments[-1] for term in recursions if term.arguments)
+        return any(term.name == name for term in counts.subterms)
+
     def fresh_names(self, *wishes: str, freed: Iterable[str] = ()) -> list[str]:
         """The `freed` names are those of hypotheses that the tactic clears."""
         used = {

@@ -115,6 +115,7 @@ class TermPool:
                 yield folded("max", pair), 0.1
         elif kind.head not in _OPERATIONS:
             yield from self._as_in_statements(kind)
+            yield from self._by_notation(kind)
         yield from self._constructed(kind)
 
     def _applications(self, kind: Term) -> Ranked:
@@ -141,6 +142,17 @@ class TermPool:
                         sum(not part.name for part in parts) + len(parts) - len({*parts})
                     )
                     yield Composed(template.format(*map(plain, parts))), 0.25 * share
+
+    def _by_notation(self, kind: Term) -> Ranked:
+        """A type of the user's may have the usual notation. Lean turns down what it has not."""
+        members = [term for term in self._logic.data if term.name and term.type is not kind]
+        if any(whole.type is kind for whole, _ in self._logic.target.pairs("Membership.mem")):
+            yield Composed("∅"), 0.3
+            for count in (1, 2):
+                for chosen in itertools.combinations(members[-_MOST_COMBINED:], count):
+                    yield Composed(f"{{{', '.join(each.name for each in chosen)}}}", _ATOM), 0.3
+        else:
+            yield from ((Composed(numeral), 0.15) for numeral in "01")
 
     def _constructed(self, kind: Term) -> Ranked:
         match kind:

@@ -14,6 +14,7 @@ from proofgrove.engine.lean.results import Goal, Limits, Premise
 from proofgrove.engine.lean.schemes import Case, PrincipleUse, Schemes
 from proofgrove.engine.lean.shape import Shape
 from proofgrove.engine.lean.supervisor import RequestFailed
+from proofgrove.engine.lean.testing import Effort, TestReport
 from proofgrove.engine.lean.theory import Theory
 from proofgrove.engine.lean.worker import Worker
 from proofgrove.engine.search.tree import Node
@@ -84,6 +85,16 @@ class GoalQueries:
         with contextlib.suppress(RequestFailed):
             return await self.worker.schemes(node.state)
         return Schemes()
+
+    async def without_notation(self, node: Node, instances: Sequence[str]) -> dict[str, str]:
+        with contextlib.suppress(RequestFailed):
+            return await self.worker.without_notation(node.state, instances)
+        return {}
+
+    async def examples(self, node: Node, effort: Effort) -> TestReport:
+        with contextlib.suppress(RequestFailed):
+            return await self.worker.test(node.state, effort, denied=True)
+        return TestReport()
 
     async def cases(self, node: Node, name: str, use: PrincipleUse) -> Sequence[Case]:
         if (name, use) not in self._cases:

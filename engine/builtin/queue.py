@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 
@@ -9,8 +10,10 @@ from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.events import Listener
 from proofgrove.engine.runtime.failures import surviving
 
-_REQUEUE_FACTOR = 30
-"""A candidate whose tactic has proved this much slower since it was added takes a new place."""
+_ALIKE = ("grind", "simp_all", "solve_by_elim", "aesop")
+_PER_FAILURE, _LEAST_SHARE = 0.87, 0.2
+"""What is left of the chance of a tactic with each list of lemmas that it has failed with.
+A long list counts twice."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +36,9 @@ class CandidateQueue:
         self._given: dict[str, Candidate] = {}
         self._under_way: dict[str | LazyRule, Candidate | LazyRule] = {}
         self._is_usable = usable
-        self._heap: list[tuple[float, int, Candidate | LazyRule]] = []
+        self._heap: list[tuple[float, int, Candidate | LazyRule, float]] = []
+        """Each entry has the yield that it had when its rank was set."""
+        self._failures = Counter[tuple[str, bool]]()
         self._order = itertools.count()
 
     @property
@@ -44,14 +49,22 @@ class CandidateQueue:
         """Rules are generators, so one that fails does so here, and keeps what it has given."""
         with surviving("A rule", self._emit):
             for entry in entries:
-                cost = entry.cost if isinstance(entry, LazyRule) else self._cost_of(entry)
                 if entry.chance > 0:
-                    heapq.heappush(self._heap, (-entry.chance / cost, next(self._order), entry))
+                    self._push(entry, self._yield_of(entry))
+
+    def _yield_of(self, entry: Candidate | LazyRule) -> float:
+        if isinstance(entry, LazyRule):
+            return entry.chance / entry.cost
+        failures = self._failures[entry.kind] * (entry.chance <= 1 and entry.retry_of is None)
+        return entry.chance / self._cost_of(entry) * max(_PER_FAILURE**failures, _LEAST_SHARE)
+
+    def _push(self, entry: Candidate | LazyRule, worth: float, favour: float = 1.0) -> None:
+        heapq.heappush(self._heap, (-worth * favour, next(self._order), entry, worth))
 
     def favour(self, factor: Callable[[Candidate], float]) -> None:
         self._heap = [
-            (rank * factor(entry) if isinstance(entry, Candidate) else rank, order, entry)
-            for rank, order, entry in self._heap
+            (rank * factor(entry) if isinstance(entry, Candidate) else rank, order, entry, worth)
+            for rank, order, entry, worth in self._heap
         ]
         heapq.heapify(self._heap)
 
@@ -62,6 +75,8 @@ class CandidateQueue:
         if is_tried or not self._is_usable(text):
             return False
         self._given[text] = self._under_way[text] = candidate
+        if candidate.tactic in _ALIKE:
+            self._failures[candidate.kind] += 2 if candidate.has_long_list else 1
         return True
 
     def settle(self, text: str) -> Candidate | None:
@@ -81,14 +96,14 @@ class CandidateQueue:
         while self._heap and len(candidates) < count and self.promise >= floor:
             if candidates and floor and isinstance(self._heap[0][2], LazyRule):
                 break
-            rank, _, entry = heapq.heappop(self._heap)
+            rank, _, entry, worth = heapq.heappop(self._heap)
             if isinstance(entry, LazyRule):
                 self._under_way[entry] = entry
                 with surviving("A rule", self._emit):
                     self.add(await entry.ask())
                 del self._under_way[entry]
-            elif entry.chance / self._cost_of(entry) * _REQUEUE_FACTOR < -rank:
-                self.add([entry])
+            elif (present := self._yield_of(entry)) < 0.9 * worth:
+                self._push(entry, present, favour=-rank / worth)
             elif self.claim(entry):
                 candidates.append(entry)
         return candidates

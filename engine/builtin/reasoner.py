@@ -18,6 +18,7 @@ from proofgrove.engine.search.tree import Node
 
 _OWN_LEMMAS = 10
 _BEFORE_SURE_STEP = 0.1
+_BESIDE_LEMMAS = 0.5
 _BEFORE_OPENING = 0.3
 """What a witness or a fact is worth while a hypothesis has yet to give its own witness."""
 
@@ -61,6 +62,8 @@ class Reasoner:
         """If one of the `others` is a step that loses nothing, the work is better done after it."""
         if not self._node.goals[0].has_metavariables:
             promise = _promise(goal, words, "nlinarith" not in self._missing)
+            if any(map(words.is_well_known, [goal.target.head, *(h.head for h in goal.facts)])):
+                promise *= _BESIDE_LEMMAS
             if any(each.chance >= 1 and each.move.weight > 1 for each in others):
                 promise *= _BEFORE_SURE_STEP
             self._queue.add([LazyRule(partial(self._read, goal, words, promise), promise, 0.03)])

@@ -1,7 +1,10 @@
 """The user's own definitions, predicates and lemmas that bear on one goal."""
 
+import heapq
+import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from proofgrove.engine.builtin.goal import GoalView
 from proofgrove.engine.lean.theory import OwnLemma, OwnSymbol, Theory
@@ -9,6 +12,14 @@ from proofgrove.engine.lean.theory import OwnLemma, OwnSymbol, Theory
 _MOST_DEFINITIONS = 16
 _PER_LEVEL = 0.6
 """What is left of a symbol's bearing on the goal with each definition that lies between them."""
+_EXPLAINED = 3
+"""With this many lemmas about it, a symbol is used through them."""
+_WELL_KNOWN = 6
+_MOST_RESTATEMENTS, _MOST_CLOSURES = 6, 8
+_FOLDABLE = ("plain", "abbreviation", "instance")
+_BY_CASES = ("recursive", "predicate")
+_ROUNDS = (3, 5, 24)
+_LEAST_RELEVANCE = 0.02
 
 
 def listed(*groups: Iterable[str]) -> str:
@@ -17,12 +28,12 @@ def listed(*groups: Iterable[str]) -> str:
     return names and f" [{names}]"
 
 
-def _depths(start: Iterable[str], known: Mapping[str, OwnSymbol]) -> dict[str, int]:
+def _depths(start: Iterable[str], uses: Callable[[str, int], Iterable[str]]) -> dict[str, int]:
     """All that the symbols use in turn, nearest first, with the number of steps to each."""
     depths = dict.fromkeys(start, 0)
     reached = list(depths)
     for name in reached:
-        for used in known[name].uses if name in known else ():
+        for used in uses(name, depths[name]):
             if used not in depths:
                 depths[used] = depths[name] + 1
                 reached.append(used)
@@ -30,19 +41,82 @@ def _depths(start: Iterable[str], known: Mapping[str, OwnSymbol]) -> dict[str, i
 
 
 class Vocabulary:
-    """Each list has first what is nearest to the goal."""
+    """Each list has first what is nearest to the goal.
 
-    def __init__(self, theory: Theory, goal: GoalView) -> None:
+    A definition that has lemmas of its own stays folded until it stands in the goal, unless `deep`.
+    """
+
+    def __init__(self, theory: Theory, goal: GoalView, *, deep: bool = False) -> None:
         known = {symbol.full_name: symbol for symbol in theory.symbols}
         self.theory = theory
-        self.depths = _depths(goal.shape.symbols, known)
-        self.symbols = [known[name] for name in self.depths if name in known]
-        unfoldable = {name: each for name, each in known.items() if each.kind != "predicate"}
-        self._behind_definitions = _depths(goal.shape.symbols, unfoldable)
+        general = (lemma for lemma in theory.lemmas if lemma.is_general)
+        self._users = Counter(symbol for lemma in general for symbol in lemma.symbols)
+
+        def is_open(name: str, depth: int) -> bool:
+            kind = known[name].kind if name in known else None
+            is_explained = self.is_explained(name) and not deep
+            is_folded = kind in ("type", "other") or (depth > 0 and kind in _FOLDABLE)
+            return kind is not None and not (is_explained and is_folded)
+
+        def uses(name: str, depth: int) -> Iterable[str]:
+            used = known[name].uses if is_open(name, depth) else ()
+            if used and known[name].kind == "instance" and not deep and self.restatements(name):
+                return [each for each in used if each in known and known[each].kind in _BY_CASES]
+            return used
+
+        def unfolds_to(name: str, depth: int) -> Iterable[str]:
+            return () if name in known and known[name].kind == "predicate" else uses(name, depth)
+
+        self.depths = _depths(goal.shape.symbols, uses)
+        self.symbols = [known[name] for name, depth in self.depths.items() if is_open(name, depth)]
+        self._behind_definitions = _depths(goal.shape.symbols, unfolds_to)
         self.predicates = self.of_kind("predicate")
         definitions = self.of_kind("plain", "recursive", "looping", "abbreviation")
         self.definitions = definitions[:_MOST_DEFINITIONS]
-        self.lemmas = self._relevant_lemmas()
+
+    def layers(self) -> list[list[OwnLemma]]:
+        """The restatements of each of the goal's symbols, the latest declared first."""
+        own = (each for each in self.theory.symbols if self.depths.get(each.full_name) == 0)
+        found = (self.restatements(s.full_name) for s in sorted(own, key=lambda s: -s.position))
+        return [group[:_MOST_RESTATEMENTS] for group in found if group]
+
+    def for_conditions_of(self, lemmas: Iterable[OwnLemma]) -> list[str]:
+        """The lemmas that say what the user's predicates in their premises are closed under."""
+        wanted = {head for lemma in lemmas for head in lemma.premises if head in self._users}
+        found = (each for each in self.theory.lemmas if each.conclusion in wanted)
+        return [each.name for each in found if wanted.issuperset(each.premises)][:_MOST_CLOSURES]
+
+    @cached_property
+    def through_lemmas(self) -> list[str]:
+        """The functions, with its lemmas in place of each that has some. Empty if none has."""
+        functions = {each.full_name: each for each in self.definitions}
+        lemmas = {name: self.restatements(name)[:_MOST_RESTATEMENTS] for name in functions}
+
+        def uses(name: str, _: int) -> Iterable[str]:
+            if lemmas.get(name):
+                return (symbol for lemma in lemmas[name] for symbol in lemma.symbols)
+            return functions[name].uses if name in functions else ()
+
+        start = (name for name, depth in self.depths.items() if depth == 0)
+        reached = [name for name in _depths(start, uses) if name in functions]
+        kept = (functions[name] for name in reached if not lemmas[name])
+        names = [each.name for each in kept if each.kind in ("plain", "recursive")]
+        cited = [lemma.name for name in reached for lemma in lemmas[name]]
+        return [*names, *cited] if cited else []
+
+    def is_well_known(self, name: str) -> bool:
+        """Whether so many lemmas speak of it that few proofs look inside it any more."""
+        return self._users[name] >= _WELL_KNOWN
+
+    def lemmas_about(self, name: str) -> int:
+        return self._users[name]
+
+    def is_explained(self, name: str) -> bool:
+        return self._users[name] >= _EXPLAINED
+
+    def restatements(self, name: str) -> list[OwnLemma]:
+        """The lemmas that rewrite the symbol into earlier ones, the first to be stated first."""
+        return [lemma for lemma in reversed(self.theory.lemmas) if lemma.restates == name]
 
     def of_kind(self, *kinds: str) -> list[OwnSymbol]:
         return [symbol for symbol in self.symbols if symbol.kind in kinds]
@@ -54,10 +128,25 @@ class Vocabulary:
         return [each.name for each in reached if each.kind != "looping"]
 
     @property
-    def for_grind(self) -> list[str]:
+    def functions(self) -> list[str]:
         """`grind` unfolds an abbreviation by itself, and objects to its name."""
-        functions = [each for each in self.definitions if each.kind != "abbreviation"]
-        return [symbol.name for symbol in (*functions, *self.predicates)]
+        own = [each.name for each in self.definitions if each.kind != "abbreviation"]
+        return [*own, *(name for each in self.definitions for name in each.wrappers)]
+
+    @property
+    def for_grind(self) -> list[str]:
+        return [*self.functions, *(predicate.name for predicate in self.predicates)]
+
+    @property
+    def sealed(self) -> list[str]:
+        """The plain definitions in the goal that the user's lemmas are likely to have replaced."""
+        plain = self.of_kind("plain", "abbreviation")
+        return [each.name for each in plain if self.is_well_known(each.full_name)]
+
+    @property
+    def openness(self) -> float:
+        """What unfolding all is worth."""
+        return 0.5 if self.sealed else 1.0
 
     @property
     def for_grind_forwards(self) -> list[str]:
@@ -74,25 +163,44 @@ class Vocabulary:
     def constructors(self) -> list[str]:
         return [name for predicate in self.predicates for name in predicate.constructors]
 
-    def _relevant_lemmas(self) -> list[OwnLemma]:
-        """A lemma gains by the rare symbols that it shares, and loses by those that are foreign."""
+    def nearest_lemmas(self, count: int) -> list[str]:
+        """For `grind`, which is to use those with premises forwards."""
+        return ["→ " * lemma.is_forward + lemma.name for lemma in self.lemmas[:count]]
+
+    @cached_property
+    def lemmas(self) -> list[OwnLemma]:
+        """A lemma gains by the rare symbols that it shares, and loses by those that are foreign.
+
+        The symbols of each chosen lemma then count as the goal's own, a little less.
+        """
         lemmas = [lemma for lemma in self.theory.lemmas if not lemma.principle_for]
         users = Counter(symbol for lemma in lemmas for symbol in lemma.symbols)
-
         defined = {each.full_name for each in (*self.definitions, *self.predicates)}
+        bearing = {name: _PER_LEVEL**depth for name, depth in self.depths.items()}
 
         def relevance(distance: int, lemma: OwnLemma) -> float:
-            shared = [symbol for symbol in lemma.symbols if symbol in self.depths]
-            gain = sum(
-                _PER_LEVEL ** self.depths[s] / users[s] ** 0.5 * (1 if s in defined else 0.5)
-                for s in shared
-            )
-            foreign = len(lemma.symbols) - len(shared)
+            shared = [symbol for symbol in lemma.symbols if symbol in bearing]
+            gain = sum(bearing[s] / users[s] ** 0.5 * (1 if s in defined else 0.6) for s in shared)
+            fit = math.prod(0.25 + 0.75 * bearing.get(s, 0) ** 0.5 for s in lemma.symbols)
+            if lemma.is_case:
+                fit *= 0.2
+            elif self.depths.get(lemma.restates) == 0:
+                fit = max(fit, 0.5) * 2
             nearness = 1 + 2 / (2 + distance)
             # One that relates two functions says what their definitions do not.
             novelty = 1.5 if len(defined.intersection(shared)) > 1 else 1
             use = (1 if lemma.is_general else 0.2) * (0.8 if lemma.is_unproved else 1)
-            return gain * nearness * 0.25**foreign * novelty * use
+            return gain * nearness * fit * novelty * use
 
-        scores = {lemma: relevance(distance, lemma) for distance, lemma in enumerate(lemmas)}
-        return sorted((each for each in lemmas if scores[each] > 0.02), key=lambda e: -scores[e])
+        chosen: list[OwnLemma] = []
+        left = dict(enumerate(lemmas))
+        for count in _ROUNDS:
+            scores = {distance: relevance(distance, lemma) for distance, lemma in left.items()}
+            for distance in heapq.nlargest(count, scores, key=scores.__getitem__):
+                if scores[distance] > _LEAST_RELEVANCE:
+                    chosen.append(lemma := left.pop(distance))
+                    for name in lemma.symbols:
+                        bearing[name] = max(
+                            bearing.get(name, 0), _PER_LEVEL ** (2 - bool(lemma.restates))
+                        )
+        return chosen

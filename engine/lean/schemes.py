@@ -86,3 +86,5 @@ class Schemes(Record, frozen=True):
     """The hypotheses that equate two constructor terms."""
     branching: tuple[str, ...] = ()
     """Those that hold an `if` or a `match` outside all binders."""
+    conditions: tuple[str, ...] = ()
+    """The Boolean tests that decide which constructor can prove the target."""

@@ -14,11 +14,25 @@ class OwnSymbol(Record, frozen=True):
     name: str
     """As a proof cites it. Everywhere else in these records, a symbol goes by its full name."""
     full_name: str
-    kind: Literal["plain", "abbreviation", "recursive", "looping", "predicate", "other"]
+    kind: Literal[
+        "plain",
+        "abbreviation",
+        "recursive",
+        "looping",
+        "predicate",
+        "instance",
+        "method",
+        "type",
+        "other",
+    ]
     """A `predicate` is inductive, or a structure. `simp` unfolds a `looping` one without end."""
     uses: tuple[str, ...]
     constructors: tuple[str, ...]
     """Of a predicate."""
+    wrappers: tuple[str, ...]
+    """The library's functions in it that may panic. Few lemmas speak of those."""
+    position: int
+    """It grows with the order of declaration."""
     is_proposition: bool
 
 
@@ -34,9 +48,16 @@ class OwnLemma(Record, frozen=True):
     name: str
     symbols: tuple[str, ...]
     restates: str
-    """The symbol for whose definition it could serve, if any."""
+    """The symbol that it rewrites into earlier ones, as a definition would."""
+    conclusion: str
+    premises: tuple[str, ...]
+    """By their heads, as the conclusion is."""
+    is_case: bool
+    """Whether it is one case of a recursive function, whose name says as much."""
     is_general: bool
     """Whether it has variables or premises, as a test case has not."""
+    is_forward: bool
+    """Whether its premises mention all its variables."""
     is_unproved: bool
     principle_for: str
     """For an induction or case principle, the head of the type that it is about."""

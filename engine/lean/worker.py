@@ -120,6 +120,11 @@ class Worker(Supervisor):
         """Those of a principle, or of a function's. None if there is no such thing in scope."""
         return (await self._call("cases", list[Case], state, name=name, use=use))[1]
 
+    async def without_notation(self, state: State, instances: Sequence[str]) -> dict[str, str]:
+        """What hypotheses, and under no name the target, say once the instances are unfolded."""
+        kind = list[tuple[str, str]]
+        return dict((await self._call("notation", kind, state, instances=instances))[1])
+
     async def spell(self, state: State, texts: Sequence[str]) -> list[str | None]:
         """Writes out the terms of the state's shape that were formatted into the texts."""
         spellings: list[Spelling] = []
@@ -151,6 +156,11 @@ class Worker(Supervisor):
                 key = int(msgspec.json.decode(wanted[0]))
                 await asyncio.to_thread(store_index, self._index_stem, key, bytes(wanted[1]))
 
+    async def prepare_library_search(self, state: State) -> None:
+        """Returns once `exact?` has indexed the imports. The work goes on if this is cancelled."""
+        with contextlib.suppress(RequestFailed):
+            await self._call("librarySearch", bool, state)
+
     async def kinds(self, state: State, names: Sequence[str]) -> dict[str, protocol.NameKind]:
         _, kinds = await self._call("kinds", list[protocol.NameKind], state, names=names)
         return dict(zip(names, kinds, strict=True))
@@ -170,9 +180,11 @@ class Worker(Supervisor):
         """Sends the proof that led to a state without goals through the kernel."""
         return (await self._call("audit", protocol.Audit, state))[1]
 
-    async def test(self, state: State, effort: Effort, position: int = 0) -> TestReport:
-        """Tries one of the state's goals on small values."""
-        fields = {"position": position, **msgspec.structs.asdict(effort)}
+    async def test(
+        self, state: State, effort: Effort, position: int = 0, *, denied: bool = False
+    ) -> TestReport:
+        """Tries one of the state's goals on small values, or else the opposite of its target."""
+        fields = {"position": position, "denied": denied, **msgspec.structs.asdict(effort)}
         return (await self._call("test", TestReport, state, **fields))[1]
 
     async def conjectures(self, state: State, wanted: Wanted, known: Sequence[str]) -> Conjectures:

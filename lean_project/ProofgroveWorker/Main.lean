@@ -5,6 +5,7 @@ import ProofgroveWorker.Holes
 import ProofgroveWorker.IndexCache
 import ProofgroveWorker.Invention.Conjectures
 import ProofgroveWorker.Negation
+import ProofgroveWorker.Notation
 import ProofgroveWorker.Premises
 import ProofgroveWorker.Resemblance
 import ProofgroveWorker.HiddenSorries
@@ -27,6 +28,7 @@ private structure Loaded where
   indexStem : String
   imports : Environment
   index : Std.Mutex (Option ObtainedIndex)
+  librarySearch : Std.Mutex Bool
 
 private def Loaded.premises (loaded : Loaded) : IO ObtainedIndex := loaded.index.atomically do
   let obtained ← (← get).getDM (obtainIndex loaded.imports loaded.indexStem)
@@ -58,7 +60,8 @@ private def Worker.load (worker : Worker) (request : Json) : IO Json := do
     (← field request Json "setup")
   worker.loaded.set <| some { document := ← IO.mkRef { input, header, first }, advancing := ← Std.Mutex.new ()
                               indexStem := ← field request String "indexStem"
-                              imports := first.env, index := ← Std.Mutex.new none }
+                              imports := first.env, index := ← Std.Mutex.new none
+                              librarySearch := ← Std.Mutex.new false }
   return toJson true
 
 private def Worker.file (worker : Worker) : IO Loaded := do
@@ -109,6 +112,18 @@ private def Worker.check (worker : Worker) (reply : Reply) (request : Json) : IO
     | .ok report => report
     | .error fault => { audit := { fault } }
 
+/--
+Has `exact?` index the imports. That takes seconds and cannot be stopped, so as a candidate it would
+hold up a thread and then be taken for stuck.
+-/
+private def Worker.prepareLibrarySearch (worker : Worker) (state : ProofState) : IO Json := do
+  (← worker.file).librarySearch.atomically do
+    unless ← get do
+      discard <| state.resume (Meta.LibrarySearch.libSearchFindDecls (mkConst ``True))
+        ({ · with maxHeartbeats := 0 })
+      set true
+  return toJson true
+
 /-- Questions about a kept state. -/
 private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request : Json) : IO Json := do
   let state ← worker.table.get (← field request Nat "state")
@@ -138,6 +153,7 @@ private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request 
     query do index.retrieve state.holeContext (← Tactic.getMainGoal) wanted
   | "theory" => query do theoryOf state.holeContext.preceding (← Tactic.getMainGoal)
   | "schemes" => query do schemesOf (← Tactic.getMainGoal)
+  | "notation" => query do withoutNotation (← Tactic.getMainGoal) (← field request (Array String) "instances")
   | "cases" => query do casesOfPrinciple (← field request String "name") (← field request String "use")
   | "kinds" => query do (← field request (Array String) "names").mapM (kindOfName ·)
   | "resembling" =>
@@ -155,9 +171,10 @@ private def Worker.ask (worker : Worker) (reply : Reply) (op : String) (request 
   | "test" => query do
     let goal := state.goals[← field request Nat "position"]!
     testGoal goal (← field request Nat "steps") (← field request Nat "cases") (← field request Nat "models")
-      (← field request Nat "examples")
+      (← field request Nat "examples") (← field request Bool "denied")
   | "conjecture" => query do
     conjecturesFor (← Tactic.getMainGoal) (← field request String "wanted") (← field request (Array String) "known")
+  | "librarySearch" => worker.prepareLibrarySearch state
   | "negate" =>
     let (goal, negated) ← state.negate
     return Json.mkObj [("state", toJson (← worker.table.keep negated)), ("goal", toJson goal)]

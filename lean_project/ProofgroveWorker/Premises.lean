@@ -60,6 +60,9 @@ private def usesOf (target : Expr) (present : NameSet) (info : ConstantInfo) :
     if ← pure (isPresent right) <&&> occurs (·.2) then uses := uses.push "←"
   return uses
 
+private def isPureLogic (statement : Expr) : Bool :=
+  statement.getUsedConstants.all [``Eq, ``Iff, ``And, ``Or, ``Not, ``Ne, ``Exists, ``True, ``False].contains
+
 def PremiseIndex.retrieve (index : PremiseIndex) (ctx : HoleContext) (goal : MVarId)
     (request : PremiseRequest) : MetaM (Array Premise) := goal.withContext do
   let env ← getEnv
@@ -71,8 +74,13 @@ def PremiseIndex.retrieve (index : PremiseIndex) (ctx : HoleContext) (goal : MVa
   let mut premises := #[]
   for name in ranked ++ favoured.filter (!ranked.contains ·) do
     let some info := env.find? name | continue
-    if Linter.isDeprecated env name then continue
-    let uses ← usesOf target present info
+    if Linter.isDeprecated env name || isGenerated env name || name.getRoot == `Mathlib then continue
+    -- Such a lemma fits any goal, and automation does all that it could.
+    if isPureLogic info.type && !isPureLogic target && !favoured.contains name then continue
+    let mut uses ← usesOf target present info
+    -- A conclusion such as `a = b` fits by chance, so the lemma must be close to the goal too.
+    let isBare := (sidesOf? info.type.getForallBody).any fun (left, right) => left.isBVar && right.isBVar
+    if isBare && premises.size ≥ 6 && !favoured.contains name then uses := #[]
     unless premises.size < request.count || !uses.isEmpty || favoured.contains name do continue
     unless ← isProp info.type do continue
     let statement ← if request.statements then (·.pretty 1000) <$> ppExpr info.type else pure ""

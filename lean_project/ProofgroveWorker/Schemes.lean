@@ -55,6 +55,7 @@ structure Schemes where
   specializations : Array String
   unifiable : Array String
   branching : Array String
+  conditions : Array String
   deriving ToJson
 
 private partial def fieldsOf (motive : Expr) (type : Expr) : MetaM (Array Field) :=
@@ -93,11 +94,6 @@ private def variablesIn (terms : Array Expr) : MetaM (Array String) := do
     let declaration ← id.getDecl
     if (← binderOf declaration).kind == "variable" then some <$> nameInScope declaration else pure none
   return names.filter (!·.isEmpty)
-
-private def textOf (e : Expr) : TermElabM String := do
-  if e.hasLooseBVars then return ""
-  let (number, terms) ← (Terms.add e).run {}
-  return (← terms.spell number).elim "" (·.bare)
 
 /-- `fun_induction` does not read `l.f` as a call of `f`. -/
 private def textOfCall (function : Expr) (arguments : Array Expr) : TermElabM String := do
@@ -149,7 +145,7 @@ private partial def visit (inTarget : Bool) (depth : Nat) (e : Expr) : StateRefT
       let isWritten := depth == 0 && kind != "predicate" && arguments.size ≥ changes.size
       let call : Call := {
         function := ← citableName name, kind, isOwn, inTarget
-        text := ← if isWritten then textOfCall e.getAppFn (arguments.extract 0 changes.size) else pure ""
+        text := ← (if isWritten then textOfCall e.getAppFn (arguments.extract 0 changes.size) else pure "")
         decreasing := (← variablesIn ((smaller.bind (arguments[·]?)).filter (·.isFVar)).toArray).getD 0 ""
         varying := ← variablesIn (data.filter (·.isFVar)), changing := ← variablesIn data
         variables := ← variablesIn arguments
@@ -220,6 +216,21 @@ private def specialization? (fact : LocalDecl) : MetaM (Option String) := withNe
   if words.size == 1 || words.contains "" || (← patternOf? claim).isNone then return none
   return some ((if isExplicit then "" else "@") ++ " ".intercalate words.toList)
 
+/-- The tests that decide which constructor of the user's predicate can prove a part of the target. -/
+private partial def conditionsOf (claim : Expr) : MetaM (Array Expr) := do
+  let (env, claim) := (← getEnv, claim.cleanupAnnotations)
+  if let some (type, predicate) := claim.app2? ``Exists then
+    return ← conditionsOf (predicate.beta #[← mkFreshExprMVar type])
+  if claim.isAppOfArity ``And 2 || claim.isAppOfArity ``Or 2 then return ← claim.getAppArgs.flatMapM conditionsOf
+  let some (.inductInfo info) := env.find? claim.getAppFn.constName | return #[]
+  unless isUserDeclared env info.name && info.numCtors > 1 do return #[]
+  info.ctors.toArray.flatMapM fun name => withoutModifyingState do
+    let (fields, _, conclusion) ← forallMetaTelescope (← inferType (← mkConstWithFreshMVarLevels name))
+    unless ← withReducible (isDefEq conclusion claim) do return #[]
+    fields.filterMapM fun field => do
+      let some (_, test, value) := (← instantiateMVars (← inferType field)).eq? | return none
+      return if value.isConstOf ``Bool.true && test.hasFVar && !test.hasExprMVar then some test else none
+
 def schemesOf (goal : MVarId) : TermElabM Schemes := goal.withContext do
   let facts ← (shownIn (← getLCtx)).filterM (isProp ·.type)
   let visitAll : StateRefT Visit TermElabM Unit := do
@@ -235,6 +246,7 @@ def schemesOf (goal : MVarId) : TermElabM Schemes := goal.withContext do
     return (← chosen.mapM (nameInScope ·)).filter (!·.isEmpty)
   return { calls := (← visitAll.run {}).2.calls, derivations := ← facts.filterMapM (derivation? goal)
            patterns, specializations := ← facts.filterMapM (specialization? ·)
+           conditions := ← (← conditionsOf (← instantiateMVars (← goal.getType))).mapM textOf
            unifiable := ← namesOf isUnifiable
            branching := ← namesOf fun type => pure (type.find? fun e => isBranch env e && !e.hasLooseBVars).isSome }
 

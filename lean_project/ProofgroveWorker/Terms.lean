@@ -123,4 +123,11 @@ def Terms.spell (terms : Terms) (number : Nat) : Elab.TermElabM (Option Spelling
       return some { bare, operand := within "" " ^ x" (·[0]), argument := within "f " " x" (·[1][0]) }
     return none
 
+/-- Empty if the term has no text. -/
+def textOf (e : Expr) : Elab.TermElabM String := do
+  if e.hasLooseBVars then return ""
+  if let .fvar id := e then return ← nameInScope (← id.getDecl)
+  let terms : Terms := { sources := #[(← instantiateMVars e, ← getLCtx, ← getLocalInstances)] }
+  return (← terms.spell 0).elim "" (·.bare)
+
 end Proofgrove

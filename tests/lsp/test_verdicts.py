@@ -6,7 +6,13 @@ import pytest
 
 from proofgrove.engine.lean.plain import plain_errors
 from proofgrove.engine.lean.project import lone_file
-from tests.endings import conditional_proof, ending_at, rejected_proof
+from tests.endings import (
+    UNPROVABLE_LEMMA,
+    conditional_proof,
+    ending_at,
+    helpful_lemma,
+    rejected_proof,
+)
 from tests.lsp.client import Client
 from tests.support import FAULTS, eventually, patched
 
@@ -42,3 +48,11 @@ async def test_what_is_wrong_is_shown_and_nothing_is_filled(lean_file, name, end
         await client.act(uri)
         await eventually(lambda: shown in json.dumps(client.heard))
         assert client.texts[uri] == text
+
+
+async def test_a_lemma_that_passed_its_tests_is_shown_on_hover(tmp_path):
+    async with Client.running(command=ending_at(helpful_lemma)) as client:
+        uri = client.open(tmp_path / "A.lean", UNPROVABLE_LEMMA)
+        await client.act(uri)
+        await client.hears("window/showMessage", "No proof within")
+        assert "odd m acc = acc + sumTo m" in (await client.hover(uri)).partition("not proved:")[2]

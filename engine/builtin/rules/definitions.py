@@ -12,19 +12,25 @@ _STEP = 0.005
 _NOTATIONS = ("Ne", "Not", "GE.ge", "GT.gt", "ite", "dite", "decide", "Array.size")
 """Definitions that tactics know better as they stand."""
 _INTRODUCTIONS = {"Or": ("Or.inl", "Or.inr"), "Exists": ("Exists.intro",), "And": ("And.intro",)}
-_FEW_LEMMAS, _MANY_LEMMAS = 5, 14
-_MOST_RESTATEMENTS = 3
+_FEW_LEMMAS, _APPLIED, _MANY_LEMMAS = 5, 8, 14
 
 
-def one_by_one(goal: GoalView) -> Iterator[Candidate]:
+def _one_by_one(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     """For each definition that stands in the goal, be it the user's or a library's."""
     definitions = [each for each in goal.shape.definitions if each.name not in _NOTATIONS]
     functions = [each for each in definitions if not each.is_type]
     has_own = any(definition.is_local for definition in definitions)
     for definition in definitions:
         share = (
-            0.2 if definition.is_type else 1.0 if definition.is_local else 0.25 if has_own else 0.45
+            0.05
+            if definition.is_type
+            else 1.0
+            if definition.is_local
+            else 0.25
+            if has_own
+            else 0.45
         )
+        share *= 0.4 if definition.name in words.sealed else 1.0
         name, place = definition.name, "" if definition.in_target else " at *"
         yield Candidate(f"unfold {name}{place}", "unfold", 0.3 * share, _STEP)
         if definition.loops:
@@ -63,35 +69,54 @@ def _finishing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     if looping := [symbol.name for symbol in words.of_kind("looping")]:
         yield grind((name for name in words.for_grind if name not in looping), 0.5, 0.05)
     if words.for_grind or goal.induction_hypotheses:
-        yield grind(words.for_grind, 0.5, 0.06)
+        yield grind(words.for_grind, 0.5 * words.openness, 0.06)
     if words.predicates:
+        yield grind(words.functions, 0.6 if goal.induction_hypotheses else 0.3, 0.05)
         yield grind(words.for_grind_forwards, 0.2, 0.06)
-    simplifying = f"simp_all{listed(words.for_simp)}"
+    simplifying, weight = f"simp_all{listed(words.for_simp)}", 0.6 * words.openness
     if words.for_simp or goal.induction_hypotheses:
-        yield Candidate(simplifying, SOURCE, 0.35 * share, 0.025, 0.6)
+        yield Candidate(simplifying, SOURCE, 0.35 * share * words.openness, 0.025, weight)
     if words.for_simp:
-        yield Candidate(f"simp{listed(words.for_simp)}", SOURCE, 0.25, 0.02, 0.6)
+        yield Candidate(
+            f"simp{listed(words.for_simp)}", SOURCE, 0.25 * words.openness, 0.02, weight
+        )
+    if names := listed(words.through_lemmas):
+        yield Candidate(f"simp_all{names}", SOURCE, 0.5 * share, 0.025, 0.7)
+        yield Candidate(f"grind{names}", SOURCE, 0.5 * share, 0.06, 0)
     both = f"{simplifying} <;> grind{listed(words.for_grind)}"
     yield Candidate(both, SOURCE, 0.2 * share, 0.1, 0, may_take=patience)
 
 
-def _with_lemmas(words: Vocabulary) -> Iterator[Candidate]:
-    for count, share in ((_FEW_LEMMAS, 1.0), (_MANY_LEMMAS, 0.4)) if words.lemmas else ():
-        names = [lemma.name for lemma in words.lemmas[:count]]
-        yield Candidate(f"grind{listed(words.for_grind, names)}", SOURCE, 0.4 * share, 0.08, 0)
-        yield Candidate(f"simp_all{listed(words.for_simp, names)}", SOURCE, 0.2 * share, 0.03, 0.2)
-        yield Candidate(f"grind{listed(names)}", SOURCE, 0.2 * share, 0.08, 0)
+def _unfolding_all(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
+    deep = Vocabulary(words.theory, goal, deep=True)
+    if deep.for_grind != words.for_grind:
+        yield Candidate(f"grind{listed(deep.for_grind)}", SOURCE, 0.15, 0.15, 0)
+        yield Candidate(f"simp_all{listed(deep.for_simp)}", SOURCE, 0.1, 0.1, 0.2)
+
+
+def _with_lemmas(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
+    for count, share in ((_FEW_LEMMAS, 1.0), (_MANY_LEMMAS, 0.5)) if words.lemmas else ():
+        names, forwards = [each.name for each in words.lemmas[:count]], words.nearest_lemmas(count)
+        yield Candidate(f"grind{listed(words.for_grind, names)}", SOURCE, 0.35 * share, 0.08, 0)
+        yield Candidate(f"grind{listed(names)}", SOURCE, 0.25 * share, 0.08, 0)
+        yield Candidate(f"grind{listed(words.functions, forwards)}", SOURCE, 0.4 * share, 0.08, 0)
+        yield Candidate(f"simp_all{listed(words.for_simp, names)}", SOURCE, 0.19 * share, 0.03, 0.2)
         yield Candidate(f"simp_all{listed(names)}", SOURCE, 0.15 * share, 0.03, 0.2)
-
-
-def _restating(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
-    """A lemma may say what a symbol means where it cannot, or should not, be unfolded."""
-    heads = {term.head for term in goal.whole.subterms}
-    fitting = [lemma for lemma in words.lemmas if lemma.restates in heads - {""}]
-    for lemma in fitting[:_MOST_RESTATEMENTS]:
-        share = 1.0 if words.depths.keys() >= set(lemma.symbols) else 0.4
-        text = f"simp only [{lemma.name}]{' at *' * bool(goal.facts)}"
-        yield Candidate(text, SOURCE, 0.6 * share, _STEP, 1.2 * share)
+    if words.lemmas:
+        names = [lemma.name for lemma in words.lemmas]
+        yield Candidate(f"grind{listed(names)}", SOURCE, 0.1, 0.15, 0)
+        yield Candidate(f"solve_by_elim{listed(names[:_MANY_LEMMAS])}", SOURCE, 0.15, 0.05, 0)
+    for rank, lemma in enumerate(words.lemmas[:_APPLIED]):
+        # Where a long list sets off too much, one lemma alone may do at once.
+        single = listed(words.functions[:1], [lemma.name])
+        yield Candidate(f"grind{single}", SOURCE, 0.19 * 0.8**rank, 0.035, 0)
+        if lemma.conclusion not in ("Eq", "Iff") and lemma.conclusion in (
+            goal.target.head,
+            goal.shape.core,
+        ):
+            yield Candidate(f"apply {lemma.name}", "lemma", 0.15 * 0.9**rank, 0.01, 0.7)
+        if lemma.restates:
+            yield Candidate(f"rw [{lemma.name}]", "lemma", 0.1 * 0.9**rank, 0.01, 0.6)
 
 
 def _constructing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
@@ -117,6 +142,7 @@ def _constructing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
 
 def candidates(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     yield from _finishing(goal, words)
-    yield from _with_lemmas(words)
-    yield from _restating(goal, words)
+    yield from _unfolding_all(goal, words)
+    yield from _with_lemmas(goal, words)
     yield from _constructing(goal, words)
+    yield from _one_by_one(goal, words)

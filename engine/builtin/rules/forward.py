@@ -10,8 +10,8 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from proofgrove.engine.builtin.candidate import Candidate
-from proofgrove.engine.builtin.clauses import Clause, conjuncts, is_proposition, opened
-from proofgrove.engine.builtin.logic import NUMBERS, Logic
+from proofgrove.engine.builtin.clauses import CONNECTIVES, Clause, conjuncts, is_proposition, opened
+from proofgrove.engine.builtin.logic import NUMBERS, Logic, type_head
 from proofgrove.engine.builtin.matching import comparison, match
 from proofgrove.engine.builtin.pool import TermPool
 from proofgrove.engine.builtin.rules import bounds, groups
@@ -113,7 +113,8 @@ class Forward:
     def by_contradiction(self) -> Iterator[Candidate]:
         """What holds up to any `ε > 0` is used at the gap that the target denies."""
         target = self._logic.target
-        if (target.head == "Eq" or comparison(target)) and self.has_unopened:
+        is_numeric = any(type_head(side) in NUMBERS for side in target.arguments)
+        if (target.head == "Eq" or comparison(target)) and is_numeric and self.has_unopened:
             if any(tolerance_of(each.clause) for each in self.existentials):
                 yield from self._contradiction(0.8)
         elif comparison(target) and any(tolerance_of(each.clause) for each in self.facts):
@@ -130,13 +131,13 @@ class Forward:
         """One statement at a time, and all at once that are used at the same values."""
         ways = [(i, *way) for i in self.existentials for way in enumerate(self._proofs(i))]
         proofs = await spell([proof for _, _, proof in ways])
-        groups: dict[tuple[int, str], dict[str, tuple[Instance, str]]] = defaultdict(dict)
+        groups: dict[tuple[int, str, str], dict[str, tuple[Instance, str]]] = defaultdict(dict)
         for (each, rank, _), proof in zip(ways, proofs, strict=True):
             if proof and proof not in self._opened:
                 values = " ".join(f"{each.values[variable]}" for variable in each.clause.needed)
-                groups[rank, values].setdefault(each.clause.name, (each, proof))
+                groups[rank, values, each.clause.origin].setdefault(each.clause.name, (each, proof))
         found = []
-        for (rank, _), by_name in groups.items():
+        for (rank, *_), by_name in groups.items():
             group, share = list(by_name.values()), 0.6**rank
             found.append(self._obtaining(group, share))
             found += [self._obtaining([one], share * 0.2) for one in group if group[1:]]
@@ -157,6 +158,8 @@ class Forward:
                     pattern.append(subject := name_like(part.name or "x"))
             steps.append(f"obtain ⟨{', '.join(pattern)}⟩ := {proof}")
         chance = share * max(each.chance * 0.25 ** self._uses(each) for each, _ in group)
+        if any(self._words.is_well_known(each.clause.stated_head) for each, _ in group):
+            chance *= 0.5
         return Candidate("; ".join(steps), SOURCE, chance, 0.01)
 
     def _pointwise(self, instance: Instance) -> Iterator[list[str]]:
@@ -181,6 +184,15 @@ class Forward:
         facts = list({fact.rest: fact for fact in facts}.values())
         outright = [f for f in facts if not f.clause or f.clause.origin != "own lemma"]
         found = [each for some in (outright, facts) if some for each in self._finishing(some, ())]
+        head = self._logic.goal.target.head
+        for fact in facts if self._logic.has_mathlib and head not in CONNECTIVES else ():
+            if (
+                fact.clause
+                and fact.clause.stated_head == head
+                and not comparison(self._logic.target)
+            ):
+                text = f"convert {fact.rest.removeprefix(':= ')} using 1"
+                found.append(Candidate(text, SOURCE, 0.5, 0.02, 0.6))
         # With the general statement at hand, `simp_all` erases its instances and `grind` adds more.
         used = {fact.clause.name for fact in outright[:_FEW_FACTS] if fact.clause}
         if general := [h.name for h in self._logic.goal.facts if h.name in used and h.core == "∀"]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.goal import GoalView
@@ -24,6 +24,9 @@ _UNGUIDED = 0.4
 """What is left of the chance of an induction that none of the user's recursions suggests."""
 _AS_IT_STANDS = 0.2
 """An induction that does not generalize what changes. A found proof is shortened to it anyway."""
+_WELL_KNOWN = 12
+"""A quotient with more lemmas than this is no longer used through its representatives."""
+_FEW_LEMMAS = 4
 _MOST_CALLS = _MOST_SUBJECTS = _MOST_PRINCIPLES = 3
 _LIBRARY_PRINCIPLES = {
     "Nat": (("Nat.strongRecOn", 0.05),),
@@ -45,9 +48,10 @@ def _is_nested(goal: GoalView, steps: Iterable[str]) -> bool:
     return bool(goal.induction_hypotheses)
 
 
-def _followed_calls(schemes: Schemes) -> Iterator[tuple[Call, float]]:
+def _followed_calls(schemes: Schemes, sealed: Container[str]) -> Iterator[tuple[Call, float]]:
     """The user's functions whose own cases are worth following, each with its share."""
     calls = [call for call in schemes.calls if call.is_own and call.text]
+    calls = [call for call in calls if call.function not in sealed]
     calls.sort(key=lambda call: (not call.is_general, not call.in_target))
     for is_plain in (False, True):
         alike = {call.text: call for call in calls if (call.kind == "plain") == is_plain}
@@ -66,6 +70,13 @@ class Inductions:
     ) -> None:
         self._goal, self._schemes, self._words = goal, schemes, words
         self._share = _NESTED if _is_nested(goal, steps) else 1.0
+        is_derived = any(
+            d.is_own and any(i.is_constructed for i in d.indices) for d in schemes.derivations
+        )
+        methods = (each.full_name for each in words.of_kind("method"))
+        is_hidden = goal.target.head in methods
+        self._on_data = _UNGUIDED if is_derived or is_hidden else 1.0
+        """Less for the variables of a goal that has a derivation to follow, or only notation."""
         functions = [call for call in schemes.calls if call.kind not in ("predicate", "plain")]
         parameters = {name for call in functions for name in call.variables}
         parameters.difference_update(name for call in functions for name in call.changing)
@@ -84,11 +95,13 @@ class Inductions:
     def principles(self) -> list[Principle]:
         """Those whose cases `by_principles` needs. Lean takes a moment to derive a function's."""
         named: list[Principle] = [(name, "using") for _, name, _ in self._named_principles()]
-        followed = (_principle_of(call) for call, _ in _followed_calls(self._schemes))
+        followed = (
+            _principle_of(call) for call, _ in _followed_calls(self._schemes, self._words.sealed)
+        )
         return list(dict.fromkeys([*followed, *named]))
 
     def by_principles(self, cases: Cases) -> Iterator[Candidate]:
-        for call, share in _followed_calls(self._schemes):
+        for call, share in _followed_calls(self._schemes, self._words.sealed):
             if found := cases[_principle_of(call)]:
                 yield from self._on_function(call, found, share)
         for subject, name, chance in self._named_principles():
@@ -116,6 +129,10 @@ class Inductions:
         yield Candidate(text, SOURCE, chance, _STEP, min(1.6 * chance, 1.4))
         if chance >= 0.4:
             yield self._closing(head, 0.6 * chance, unfolded)
+            if names := listed(self._words.through_lemmas):
+                yield Candidate(f"{head} <;> simp_all{names}", SOURCE, 0.5 * chance, 0.04, 0.5)
+            if lemmas := listed(self._words.functions, self._words.nearest_lemmas(_FEW_LEMMAS)):
+                yield Candidate(f"{head} <;> grind{lemmas}", SOURCE, 0.3 * chance, 0.04, 0)
 
     def _closing(self, head: str, chance: float, unfolded: str = "") -> Candidate:
         """One tactic may close all the cases, which reads better."""
@@ -126,10 +143,11 @@ class Inductions:
     def _on_function(self, call: Call, cases: Sequence[Case], share: float) -> Iterator[Candidate]:
         head = f"{_principle_of(call)[1]} {call.text}"
         if call.kind == "plain":
+            share *= 1 if cases[1:] else 0.1
             yield Candidate(arms.by_cases(self._goal, head, cases), SOURCE, 0.3 * share, 0.01, 0.5)
             yield self._closing(head, 0.5 * share * self._share)
             return
-        chance = (0.85 if call.is_general else 0.15) * share
+        chance = (0.85 if call.is_general else 0.15) * share * self._on_data
         subject = next((v for v in self._goal.variables if v.name == call.decreasing), None)
         if subject and len(subject.constructors) == len(cases):
             # It then says little more than the induction on that variable does.
@@ -160,7 +178,8 @@ class Inductions:
             is_followed = is_own or any(c.is_own and c.decreasing == subject.name for c in calls)
             head = f"induction {subject.name}{self._generalizing([subject.name])}"
             text = arms.by_constructors(self._goal, subject, head)
-            yield from self._induct(head, text, (0.8 if is_followed else 0.4) * 0.6**rank)
+            chance = (0.8 if is_followed else 0.4) * 0.6**rank
+            yield from self._induct(head, text, chance * self._on_data)
 
     def _on_derivation(self, derivation: Derivation) -> Iterator[Candidate]:
         """An index that is no variable is replaced by one, with an equation that says so."""
@@ -181,6 +200,13 @@ class Inductions:
             head = f"{opening}induction {name}{clause}"
             text = arms.by_cases(goal.reserving(*names), head, derivation.cases, [*targets, name])
             yield from self._induct(head, text, chance * part)
+        head, finish = f"{opening}induction {name}{generalizing}", listed(self._words.functions)
+        for other in self._schemes.derivations:
+            # A second derivation about the same subject has followed the same rule.
+            shared = set(targets).intersection(index.text for index in other.indices)
+            if other is not derivation and other.possible and shared:
+                text = f"{head} <;> cases {other.name} <;> grind{finish}"
+                yield Candidate(text, SOURCE, chance * self._share, 0.05, 0, may_take=4)
 
     def _named_principles(self) -> Iterator[tuple[Hypothesis, str, float]]:
         calls = self._schemes.calls
@@ -192,6 +218,8 @@ class Inductions:
             for rank, lemma in enumerate(own[:_MOST_PRINCIPLES], 1):
                 yield subject, lemma.name, 0.5 / rank
             head = subject.core if subject.core == "Quot" else subject.head
+            if head == "Quot" and self._words.lemmas_about(subject.head) > _WELL_KNOWN:
+                continue
             for name, chance in _LIBRARY_PRINCIPLES.get(head, ()):
                 yield subject, name, 0.3 if head == "Nat" and subject.name in jumping else chance
 
@@ -219,6 +247,7 @@ class Inductions:
             text = arms.by_constructors(goal, subject, f"cases {subject.name}")
             yield Candidate(text, "constructors", 0.25 * share, _STEP)
             share *= _UNGUIDED * self._share if is_guided else 1.0
+            share *= 2 * self._share if goal.is_recursed_on(subject.name) else 1.0
             others = (v for v in goal.variables if v is not subject and v.in_target)
             chances = {arms.generalizing(v.name for v in others if v.head != "∀"): 0.25, "": 0.45}
             for clause, chance in chances.items() if arms.is_recursive(subject) else ():

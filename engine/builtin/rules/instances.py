@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from proofgrove.engine.builtin.clauses import Clause, Parameter, is_linear, opened
 from proofgrove.engine.builtin.logic import INTEGERS, Logic, type_head
-from proofgrove.engine.builtin.matching import Bindings, comparison, match, match_all
+from proofgrove.engine.builtin.matching import Bindings, comparison, is_same, match, match_all
 from proofgrove.engine.builtin.pool import Ranked, TermPool, best, plain
 from proofgrove.engine.lean.terms import Term
 
@@ -189,6 +189,10 @@ class Instantiator:
             terms = (t for t in clause.triggers if t in clause.conclusion.subterms)
             seen = [any(self._matches(t, instance)) for t in terms if not is_linear(t)]
             chance *= (0.3 + sum(seen)) / (0.3 + len(seen))
+            # A lemma about one particular function is an example.
+            functions = (term for term in clause.conclusion.find("fun") if term.is_closed)
+            if any(not any(is_same(f, g) for g in self._logic.like(f)) for f in functions):
+                chance *= 0.05
         match clause.conclusion:
             case Term("Eq", [Term("abs") as left, _]) if not any(self._matches(left, instance)):
                 # Each new absolute value doubles the cases that `grind` has to go through.

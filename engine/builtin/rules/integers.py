@@ -6,10 +6,15 @@ from proofgrove.engine.builtin.candidate import Candidate, numeric
 from proofgrove.engine.builtin.clauses import is_linear
 from proofgrove.engine.builtin.goal import GoalView, joined
 from proofgrove.engine.builtin.logic import INTEGERS, type_head
-from proofgrove.engine.builtin.rules.recurrences import is_recursed_on
+from proofgrove.engine.builtin.matching import comparison
 from proofgrove.engine.lean.terms import Term
 
-_MOST_CASES, _MOST_REMAINDERS = 1000, 16
+_MOST_CASES, _MOST_REMAINDERS, _MOST_PRODUCTS = 1000, 16, 2
+_SIGNS = (
+    *("mul_pos", "mul_pos_of_neg_of_neg", "mul_neg_of_pos_of_neg", "mul_neg_of_neg_of_pos"),
+    *("mul_nonneg", "mul_nonneg_of_nonpos_of_nonpos"),
+    *("mul_nonpos_of_nonneg_of_nonpos", "mul_nonpos_of_nonpos_of_nonneg"),
+)
 _SETTLE = "first | omega | simp_all"
 CASTS = ("Nat.cast", "Int.cast", "Rat.cast", "Fin.val", "Subtype.val", "PNat.val", "NNReal.toReal")
 
@@ -55,8 +60,8 @@ def _by_remainder(goal: GoalView, name: str) -> Iterator[Candidate]:
             pattern = f"⟨{k}, {' | '.join(['rfl'] * len(remainders))}⟩"
             split = f"obtain {pattern} : ∃ {k}, {forms} := ⟨{name} / {modulus}, by omega⟩"
             count = len(remainders)
-            closer = "all_goals grind" if count > 1 else "grind"
-            yield numeric(f"{split}\n{closer}", 0.5, 0.02 * count, 0.8 / count)
+            text = f"{split} <;> grind" if count > 1 else f"{split}\ngrind"
+            yield numeric(text, 0.5, 0.02 * count, 0.8 / count)
 
 
 def _from_fact(goal: GoalView, name: str, fact: Term) -> Iterator[Candidate]:
@@ -67,7 +72,9 @@ def _from_fact(goal: GoalView, name: str, fact: Term) -> Iterator[Candidate]:
                 tactic = f"induction {n}, {name} using Nat.le_induction with"
                 text = f"{tactic}\n| base => ?_\n| succ {n} {name} ih => ?_"
                 is_first = not goal.induction_hypotheses
-                yield numeric(text, 0.3, 0.01, 1.5 if is_first and is_recursed_on(n, goal) else 0.3)
+                yield numeric(
+                    text, 0.3, 0.01, 1.5 if is_first and goal.is_recursed_on(n.name) else 0.3
+                )
         case Term("Dvd.dvd", [n, Term(value=int())]) if n.name:
             if not any(n is low for h in goal.facts for low, _ in h.type.pairs("LE.le")):
                 yield numeric(f"have {first} := Nat.le_of_dvd (by norm_num) {name}", 0.5, 0.01, 0.9)
@@ -77,7 +84,20 @@ def _from_fact(goal: GoalView, name: str, fact: Term) -> Iterator[Candidate]:
                 yield numeric(claim, 0.3, 0.005, 0.7)
 
 
+def _by_signs(goal: GoalView) -> Iterator[Candidate]:
+    """The sign of a product, for each pair of signs. The facts that are not used go afterwards."""
+    orders = filter(None, map(comparison, goal.whole.subterms))
+    signed = (a for o in orders for a, b in (o[:2], o[1::-1]) if b.value == 0 and a.is_closed)
+    products = [t for t in dict.fromkeys(signed) if t.head == "HMul.hMul" and not is_linear(t)]
+    factors = [t.arguments for t in products if type_head(t) == "Int"][:_MOST_PRODUCTS]
+    uses = [f"@Int.{lemma} {a} {b}" for a, b in factors for lemma in _SIGNS]
+    if names := goal.fresh_names(*["h"] * len(uses)):
+        facts = (f"have {name} := {use}" for name, use in zip(names, uses, strict=True))
+        yield numeric("; ".join([*facts, "grind"]), 0.5, 0.06, 0)
+
+
 def integer_candidates(goal: GoalView) -> Iterator[Candidate]:
+    yield from _by_signs(goal)
     for name in [v.name for v in goal.variables if v.head in INTEGERS][:3]:
         yield from _cases(goal, name)
         yield from _by_remainder(goal, name)

@@ -35,7 +35,7 @@ def _is_narrowed(derivation: Derivation) -> bool:
     return any(index.is_constructed for index in derivation.indices)
 
 
-def _sure_steps(goal: GoalView, schemes: Schemes) -> Iterator[str]:
+def _sure_steps(goal: GoalView, schemes: Schemes, words: Vocabulary) -> Iterator[str]:
     """Those that lose nothing. The fewer goals a step leaves, the earlier it comes."""
     possible = {
         each: len(each.possible) for each in schemes.derivations if each.possible is not None
@@ -43,7 +43,10 @@ def _sure_steps(goal: GoalView, schemes: Schemes) -> Iterator[str]:
     yield from (_inverting(goal, each) for each, count in possible.items() if count == 0)
     if schemes.unifiable:
         yield " <;> ".join(f"cases {name}" for name in schemes.unifiable)
-    if straight := [each for each in schemes.patterns if not each[1].branches]:
+    # To take apart a predicate that has many lemmas would lose them.
+    whole = {fact.name for fact in goal.facts if words.is_well_known(fact.head)}
+    patterns = [each for each in schemes.patterns if each[0] not in whole]
+    if straight := [each for each in patterns if not each[1].branches]:
         # A substitution may spoil the pattern of the next hypothesis.
         count = next((n for n, (_, p) in enumerate(straight, 1) if "rfl" in p.text), None)
         yield _obtaining(goal, straight[:count])
@@ -53,7 +56,7 @@ def _sure_steps(goal: GoalView, schemes: Schemes) -> Iterator[str]:
     for derivation, count in possible.items():
         if count == 1 and (_is_narrowed(derivation) or not arms.is_inductive(derivation.cases)):
             yield _inverting(goal, derivation)
-    yield from (_obtaining(goal, [each]) for each in schemes.patterns if each[1].branches)
+    yield from (_obtaining(goal, [each]) for each in patterns if each[1].branches)
 
 
 def _by_lemma(goal: GoalView, lemma: str, split: CaseSplit) -> Iterator[Candidate]:
@@ -62,7 +65,7 @@ def _by_lemma(goal: GoalView, lemma: str, split: CaseSplit) -> Iterator[Candidat
     uses = [(" ".join([lemma, *names]), split.pattern) for names in choices]
     if uses and not split.pattern.branches and "rfl" in split.pattern.text:
         # The lemma gives every value one form, as a quotient's representatives do.
-        yield Candidate(_obtaining(goal, uses), SOURCE, 0.6, _STEP, 1.2)
+        yield Candidate(_obtaining(goal, uses), SOURCE, 0.6, _STEP, 0.7)
     for use in uses:
         yield Candidate(_obtaining(goal, [use]), SOURCE, 0.25 / len(uses) ** 0.5, _STEP)
 
@@ -83,16 +86,26 @@ def _enumerating(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
 def candidates(goal: GoalView, schemes: Schemes, words: Vocabulary) -> Iterator[Candidate]:
     """Sure steps commute, so offering them all would reach one goal by many ways."""
     if goal.shape.symbols or goal.induction_hypotheses:
-        for text in itertools.islice(_sure_steps(goal, schemes), 1):
+        for text in itertools.islice(_sure_steps(goal, schemes, words), 1):
             yield Candidate(text, SOURCE, 1.0, _STEP, SURE)
     for derivation in schemes.derivations:
         if derivation.possible is not None:
             is_endless = arms.is_inductive(derivation.cases) and not _is_narrowed(derivation)
-            chance = 0.15 if is_endless else 0.7
+            chance = 0.15 if is_endless else 1.0 if _is_narrowed(derivation) else 0.7
             yield Candidate(_inverting(goal, derivation), SOURCE, chance, _STEP, 1.3 * chance)
+            for closer in (f"grind{listed(words.functions)}", "solve_by_elim"):
+                yield Candidate(
+                    f"cases {derivation.name} <;> {closer}", SOURCE, chance / 3, 0.05, 0
+                )
     yield from _enumerating(goal, words)
     for use in schemes.specializations:
         yield Candidate(f"specialize {use}", SOURCE, 0.6, _STEP, 0.8)
+    for test in filter(None, dict.fromkeys(schemes.conditions)):
+        if not any(
+            fact.head == "Eq" and fact.type.arguments[1].head.startswith("Bool.")
+            for fact in goal.facts
+        ):
+            yield Candidate(f"cases {goal.fresh_names('h')[0]} : {test}", SOURCE, 0.8, _STEP, 1)
     for name in schemes.branching:
         yield Candidate(f"split at {name}", SOURCE, 0.4 / len(schemes.branching), _STEP, 0.6)
     splits = {lemma.name: lemma.case_split for lemma in words.lemmas if lemma.case_split}

@@ -8,7 +8,7 @@ from proofgrove.engine.builtin.vocabulary import Vocabulary, listed
 from proofgrove.engine.lean.testing import Conjecture
 from proofgrove.engine.source.names import DOTTED_NAME
 
-SOURCE = "invariant"
+SOURCE, UNWRAPPING = "invariant", "loop"
 _ARRAYS = ("← Array.forIn_toList", "← Array.foldl_toList")
 _RANGES = (
     *("Std.Range.forIn_eq_forIn_range'", "Std.Range.size", "List.range_eq_range'"),
@@ -19,22 +19,20 @@ _FOLDS = (
     *("Id.run_pure", "Id.run_bind", "bind_pure", "pure_bind", "List.forIn_pure_yield_eq_foldl"),
     *("← apply_ite pure", "← apply_ite ForInStep.yield"),
 )
-_UNWRAPPING = {
+_UNWRAPPING_LEMMAS = {
     lemma: lemma.removeprefix("← ").split()[0] for lemma in (*_ARRAYS, *_RANGES, *_FOLDS)
 }
-UNWRAPPING_NAMES = tuple(_UNWRAPPING.values())
+UNWRAPPING_NAMES = tuple(_UNWRAPPING_LEMMAS.values())
 """Lemmas that make a `for` loop a fold over a list, or at least a loop over one."""
+_SORTED_LIST = ("List.pairwise_append", "List.pairwise_cons")
+_SORTED_ARRAY = ("List.pairwise_iff_getElem", "Array.getElem_toList", "Array.length_toList")
 _UNROLLING = {"foldl": ["List.foldl_cons"], "forIn": ["List.forIn_cons"]}
 
 
 def unwrapping(wrappers: Sequence[str], exists: Callable[[str], bool]) -> Candidate:
     """Some of the lemmas have another name in each release."""
-    lemmas = (lemma for lemma, name in _UNWRAPPING.items() if exists(name))
-    return Candidate(f"simp only{listed(wrappers, lemmas)}", SOURCE, URGENT, 0.02, SURE)
-
-
-def is_unwrapped(step: str) -> bool:
-    return all(lemma in step for lemma in _ARRAYS)
+    lemmas = (lemma for lemma, name in _UNWRAPPING_LEMMAS.items() if exists(name))
+    return Candidate(f"simp only{listed(wrappers, lemmas)}", UNWRAPPING, URGENT, 0.02, SURE)
 
 
 def uses(name: str, loop: Conjecture, words: Vocabulary) -> Iterator[Candidate]:
@@ -49,19 +47,44 @@ def uses(name: str, loop: Conjecture, words: Vocabulary) -> Iterator[Candidate]:
     yield Candidate(f"refine {start}{' ?_' * loop.premises}", SOURCE, 1.0, 0.01)
 
 
+def _finish(words: Vocabulary, is_cut: bool = False) -> str:
+    return f"grind{listed(words.for_grind, ['List.take_add_one'] * is_cut)}"
+
+
 def steps(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     """Where the loop goes on, each invariant is shown by itself, which takes fewer case splits."""
     intros = "intros; " * bool(goal.shape.binders)
+    if goal.induction_hypotheses and goal.shape.branches:
+        return
     for ih in goal.induction_hypotheses:
-        text = f"{intros}apply {ih.name} <;> grind{listed(words.for_grind)}"
+        text = f"{intros}apply {ih.name} <;> {_finish(words)}"
         yield Candidate(text, SOURCE, URGENT, 0.1, 0, may_take=4)
+        yield Candidate(f"{intros}apply {ih.name}", SOURCE, 0.9, 0.005, 1)
+    if goal.induction_hypotheses and not goal.shape.binders:
+        yield Candidate(_finish(words), SOURCE, 2, 0.1, 0, may_take=4)
 
 
-def proofs(loop: Conjecture, words: Vocabulary, x: str, ih: str) -> Iterator[Candidate]:
-    """`x` and `ih` are unused names. A draft that breaks off leaves its case to the search."""
-    finish = f"grind{listed(words.for_grind, ['List.take_add_one'] * ('take' in loop.claim))}"
+def _assumptions(goal: GoalView, words: Vocabulary, loop: Conjecture) -> list[str]:
+    """Restates that the input is sorted, in the terms in which the loop goes through its input."""
+    folded = {each.full_name: each.name for each in words.of_kind("plain", "abbreviation")}
+    lemmas = _SORTED_LIST if loop.kind == "list" else _SORTED_ARRAY
+    return [
+        f"have {name} := {fact.name}; "
+        f"simp only{listed([folded[fact.head]] if fact.head in folded else (), lemmas)} at {name}"
+        for fact in goal.facts
+        if fact.core == "List.Pairwise"
+        for name in goal.fresh_names("sorted")
+    ][:1]
+
+
+def proofs(goal: GoalView, words: Vocabulary, loop: Conjecture) -> Iterator[Candidate]:
+    """A draft that breaks off leaves its case to the search."""
+    x, ih = goal.fresh_names("x", "ih")
+    finish, known = _finish(words, "take" in loop.claim), _assumptions(goal, words, loop)
     if loop.kind == "calls":
-        yield Candidate(f"fun_induction {loop.call} <;> {finish}", SOURCE, URGENT, 0.1, 0)
+        for lines in ([], known) if known else ([],):
+            text = "\n".join([*lines, f"fun_induction {loop.call} <;> {finish}"])
+            yield Candidate(text, SOURCE, URGENT, 0.1, 0, may_take=4 * bool(lines))
         return
     left, passed, *state = loop.variables
     empty, more, advanced, unrolling = (
@@ -69,9 +92,13 @@ def proofs(loop: Conjecture, words: Vocabulary, x: str, ih: str) -> Iterator[Can
         if loop.kind == "list"
         else ("zero", f"succ {left}", f"{passed} + 1", ["List.range'_succ"])
     )
-    unrolling += _UNROLLING.get(loop.words[0], ())
-    step = [f"specialize {ih} ({advanced})", *[f"simp only{listed(unrolling)}"] * bool(unrolling)]
-    lines = [f"induction {left} generalizing {' '.join([passed, *state])} with"]
-    lines += [f"| {empty} => first | {finish} | simp_all", f"| {more} {ih} =>"]
-    lines += [f"  {line}" for line in (*step, finish)]
-    yield Candidate("\n".join(lines), SOURCE, URGENT, 0.15, 1.0, is_draft=True, may_take=4)
+    own = (each.name for each in words.definitions if each.name.endswith(loop.words[0]))
+    unrolling += _UNROLLING.get(loop.words[0], own)
+    opening = [f"induction {left} generalizing {' '.join([passed, *state])} with"]
+    opening += [f"| {empty} => {finish}", f"| {more} {ih} =>"]
+    step = [f"specialize {ih} ({advanced})", f"simp only{listed(unrolling)}"]
+    by_cases = ["rintro rfl" if loop.kind == "list" else "intro", "intros", *known, "repeat' split"]
+    by_cases.append(f"all_goals first | (apply {ih} <;> {finish}) | {finish}")
+    for ending, seconds in (([finish], 1), (by_cases, 4)):
+        text = "\n".join([*opening, *(f"  {line}" for line in (*step, *ending))])
+        yield Candidate(text, SOURCE, URGENT, 0.12, 1.0, is_draft=True, may_take=seconds)

@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from proofgrove.engine.builtin.candidate import Candidate
 from proofgrove.engine.builtin.rules.analogy import TOKEN, Analogy, words_of
@@ -120,7 +120,8 @@ class Usage:
                 share = weight * (1.0 if position == 0 else 0.5)
                 cost = 0.02 + 0.01 * script.count("\n") + 0.1 * ("grind" in script)
                 chance = min(0.6 * share, 0.6)
-                proofs.append(Candidate(script, "precedent", chance, cost, is_draft=True))
+                proof = Candidate(script, "precedent", chance, cost, is_draft=True)
+                proofs.append(replace(proof, is_borrowed=True))
                 for step in dict.fromkeys(steps_of(script)):
                     self.steps[step] += share
                 for name in dict.fromkeys(DOTTED_NAME.findall(script)):

@@ -30,12 +30,6 @@ def _recurrence(term: Term) -> str | None:
     return None
 
 
-def is_recursed_on(variable: Term, goal: GoalView) -> bool:
-    """Whether the target has a power, a range or a factorial that an induction would unroll."""
-    recursions = goal.target.find("HPow.hPow", "Finset.range", "Nat.factorial")
-    return any(variable in term.arguments[-1].subterms for term in recursions if term.arguments)
-
-
 def _closed_forms(goal: GoalView, *, is_unrolled: bool = False) -> Iterator[str]:
     for term in goal.target.find("Finset.sum"):
         match term.arguments:
@@ -47,12 +41,14 @@ def _closed_forms(goal: GoalView, *, is_unrolled: bool = False) -> Iterator[str]
 def candidates(goal: GoalView) -> Iterator[Candidate]:
     if not goal.induction_hypotheses:
         return
+    if goal.target.find("HPow.hPow"):
+        yield Candidate("ring_nf at *; omega", SOURCE, 0.4, 0.05, 0)
     assumed = set(joined(fact.type for fact in goal.induction_hypotheses).subterms)
     new = (term for term in goal.target.subterms if term not in assumed)
     if lemmas := listed(filter(None, map(_recurrence, new))):
         yield Candidate(f"simp only{lemmas}", SOURCE, 0.9, 0.005, 2)
         facts = _closed_forms(goal, is_unrolled=True)
-        for finish in ("nlinarith", *(f"{fact}; grind" for fact in facts)):
+        for finish in ("grind", "nlinarith", *(f"{fact}; grind" for fact in facts)):
             yield Candidate(f"simp only{lemmas}; {finish}", SOURCE, 0.7, 0.05, 0)
     else:
         yield from (

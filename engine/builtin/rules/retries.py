@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from proofgrove.engine.builtin.candidate import Candidate
-from proofgrove.engine.builtin.rules import loops
 from proofgrove.engine.lean.error_classes import error_class
 from proofgrove.engine.lean.results import Fault
 from proofgrove.engine.search.move import Attempt
@@ -13,7 +12,9 @@ from proofgrove.engine.source.text import Source
 
 _LIST_ENTRY = re.compile(r"(?<=[\[,])[^\[\],⟨⟩]+(?=(?:,[^\[\]]*)?\])")
 _GRIND_LIMIT = re.compile(r"threshold: `\((splits|ematch|gen) := (\d+)\)`")
-_NO_PATTERN = re.compile("invalid (`grind`|pattern|E-matching)")
+_NO_PATTERN = re.compile(
+    r"invalid (`grind`|pattern|E-matching)|`@\[grind|failed to generate equational"
+)
 _PLAIN_GRIND = re.compile(r"grind(?= \[|$)")
 _REPLACEMENTS = (
     ("motive is not type correct", r"^rw ", "simp only "),
@@ -35,6 +36,11 @@ def _closed_up(text: str) -> str:
     return re.sub(r"(?<=\[)(\s*,)+\s*|,\s*(?=[,\]])", "", text).replace(" []", "")
 
 
+def _weakened(entry: str) -> str:
+    """A lemma that `grind` cannot use forwards may still have another pattern."""
+    return entry.replace("→ ", "") if entry.lstrip().startswith("→") else ""
+
+
 class UnfitLemmas:
     """Those for which `grind` has found no pattern. It finds none at any other goal either."""
 
@@ -46,29 +52,25 @@ class UnfitLemmas:
         if fault and _NO_PATTERN.match(fault.message) and (entry := _culprit(attempt.text, fault)):
             self._names.add(entry[0].strip())
 
+    def _fitting(self, entry: str) -> str:
+        return self._fitting(_weakened(entry)) if entry.strip() in self._names else entry
+
     def left_out(self, candidate: Candidate) -> Candidate:
         if not (self._names and candidate.text.startswith("grind [")):
             return candidate
-        text = _LIST_ENTRY.sub(
-            lambda e: "" if e[0].strip() in self._names else e[0], candidate.text
-        )
+        text = _LIST_ENTRY.sub(lambda e: self._fitting(e[0]), candidate.text)
         return replace(candidate, text=_closed_up(text))
 
 
 def _without_culprit(candidate: Candidate, text: str, fault: Fault) -> Iterator[str]:
     """Leaves out the lemma of a list that Lean objects to, or the step of a borrowed proof."""
     if entry := _culprit(text, fault):
-        shorter = text[: entry.start()] + text[entry.end() :]
+        shorter = text[: entry.start()] + _weakened(entry[0]) + text[entry.end() :]
         if "rw []" not in shorter:
             yield _closed_up(shorter)
         return
     lines = text.split("\n")
-    if (
-        candidate.is_draft
-        and candidate.source != loops.SOURCE
-        and fault.place
-        and fault.place.line < len(lines)
-    ):
+    if candidate.is_borrowed and fault.place and fault.place.line < len(lines):
         yield "\n".join(lines[: fault.place.line - 1] + lines[fault.place.line :])
 
 
@@ -90,7 +92,7 @@ def retries(failed: Candidate, attempt: Attempt) -> Iterator[Candidate]:
     elif failed.is_draft or "[" in failed.text:
         for text in _without_culprit(failed, attempt.text, attempt.fault):
             yield replace(
-                failed, text=text, chance=min(failed.chance, 1) * 0.6, retry_of=attempt.number
+                failed, text=text, chance=min(failed.chance, 1) * 0.8, retry_of=attempt.number
             )
     yield from _with_higher_limits(failed, attempt, attempt.fault)
     if error_class(attempt.fault) != "timeout":

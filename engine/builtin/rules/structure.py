@@ -5,17 +5,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from proofgrove.engine.builtin.candidate import SURE, Candidate
+from proofgrove.engine.builtin.clauses import CONNECTIVES
 from proofgrove.engine.builtin.goal import GoalView, wish_for
-from proofgrove.engine.builtin.rules import definitions, induction, witnesses
+from proofgrove.engine.builtin.logic import NUMBERS
+from proofgrove.engine.builtin.rules import induction, witnesses
+from proofgrove.engine.builtin.vocabulary import Vocabulary
 from proofgrove.engine.lean.terms import Term
 
 _STEP = 0.005
 """The cost of a step that only rearranges the goal."""
 _BEFORE_SURE_STEP = 0.3
+_SEQUENCES = ("List", "Array", "Vector", "String", "Option", "BitVec")
 
 
 def _step(text: str, source: str, chance: float) -> Candidate:
     return Candidate(text, source, chance, _STEP)
+
+
+def _is_extensional(goal: GoalView) -> bool:
+    """Whether the target equates two compound sets or functions."""
+    kind = goal.shape.carrier.rpartition(".")[2]
+    return kind in ("∀", "Set", "Finset") and all(side.arguments for side in goal.target.arguments)
 
 
 def _from_target(goal: GoalView) -> Iterator[Candidate]:
@@ -40,9 +50,15 @@ def _from_target(goal: GoalView) -> Iterator[Candidate]:
     elif shape.core == "Exists":
         yield from witnesses.candidates(goal)
     elif goal.target.head == "Eq":
-        yield from (_step(tactic, "ext", 0.5) for tactic in (f"funext {point}", "ext"))
-        yield _step("ext1", "ext", 0.15)
-        yield _step("congr 1", "congr", 0.12)
+        if shape.carrier not in NUMBERS:
+            weight = 0.4 if shape.carrier in _SEQUENCES else 1.2 if _is_extensional(goal) else 0.6
+            for tactic, chance in ((f"funext {point}", 0.9), (f"ext {point}", 0.8)):
+                yield Candidate(tactic, "ext", chance, _STEP, weight)
+            yield Candidate("ext", "ext", 0.3, _STEP, 0.2)
+            yield _step("ext1", "ext", 0.15)
+        is_alike = len({side.head for side in goal.target.arguments}) == 1
+        is_own = is_alike and goal.target.arguments[0].head in shape.symbols
+        yield _step("congr 1", "congr", 0.7 if is_own else 0.12)
         yield _step("apply le_antisymm", "split", 0.08)
         yield _step("rw [Bool.eq_iff_iff]", "rewrite", 0.2 * (shape.carrier == "Bool"))
     else:
@@ -54,11 +70,11 @@ def _from_target(goal: GoalView) -> Iterator[Candidate]:
     for condition in [condition for condition in conditions if condition.is_closed][:3]:
         text = f"by_cases {hypothesis} : {condition:bare} <;> simp [{hypothesis}]"
         yield Candidate(text, "split", 0.3, 0.03)
-    if not shape.binders and goal.target.head != "False":
-        yield _step(f"by_contra {hypothesis}", "contradiction", 0.05)
 
 
-def _sure_step(goal: GoalView, candidates: Sequence[Candidate]) -> Candidate | None:
+def _sure_step(
+    goal: GoalView, words: Vocabulary, candidates: Sequence[Candidate]
+) -> Candidate | None:
     """To unfold a target that can only be unfolded, to introduce, or to take a hypothesis apart."""
     head = goal.target.head
     for each in candidates:
@@ -66,14 +82,16 @@ def _sure_step(goal: GoalView, candidates: Sequence[Candidate]) -> Candidate | N
         if is_forced and any(map(f".{head}".endswith, (f".{n}" for n in each.text.split()[1:]))):
             return each
     intro = next((each for each in candidates if each.source == "intro"), None)
-    if intro and (head == "∀" or goal.shape.symbols):
+    if intro and (head == "∀" or (goal.shape.symbols and not words.restatements(head))):
         return replace(intro, weight=SURE) if head in ("∀", "Not") else intro
     return next((each for each in candidates if each.move.weight == SURE), None)
 
 
-def sure_step_first(goal: GoalView, candidates: Sequence[Candidate]) -> Iterator[Candidate]:
+def sure_step_first(
+    goal: GoalView, words: Vocabulary, candidates: Sequence[Candidate]
+) -> Iterator[Candidate]:
     """Nearly all else can be done as well after it. What may close the goal is still tried."""
-    if sure := _sure_step(goal, candidates):
+    if sure := _sure_step(goal, words, candidates):
         yield sure
     for each in candidates:
         if not sure:
@@ -122,6 +140,8 @@ def _from_facts(goal: GoalView) -> Iterator[Candidate]:
             yield _step(f"apply {name}", "apply", 0.5)
             for variable in [v for v in goal.variables if v.in_target][-2:]:
                 yield Candidate(f"have := {name} {variable.name}", "apply", 0.05, _STEP, 0.15)
+        if fact.head == goal.target.head and fact.head not in CONNECTIVES:
+            yield _step(f"convert {name} using 1", "apply", 0.3)
         yield Candidate(f"simpa using {name}", "apply", 0.05, 0.02)
         yield Candidate(f"simp [{name}]", "rewrite", 0.06, 0.02, 0.15)
 
@@ -147,4 +167,3 @@ def _naming(goal: GoalView) -> Iterator[Candidate]:
 def candidates(goal: GoalView) -> Iterator[Candidate]:
     for rule in (_naming, _from_target, _from_conjunctions, _from_facts, _from_variables):
         yield from rule(goal)
-    yield from definitions.one_by_one(goal)

@@ -100,12 +100,12 @@ def changingPositions? (call : Expr) : MetaM (Option (Array Nat)) := do
 /-- A name that no variable in scope has: the wish, or else a letter that suits the type. -/
 def variableName (wish : Name) (type : Expr) : MetaM Name := do
   let letters := match type.getAppFn.constName with
-    | ``Nat | ``Int => #[`n, `m, `k, `a, `b]
+    | ``Nat | ``Int => #[`n, `m, `k, `j, `a, `b]
     | ``List => #[`xs, `ys, `zs, `l]
     | ``Array => #[`xs, `ys]
     | .str _ word => #[.mkSimple (toString word.front.toLower), `x, `y]
     | _ => #[`x, `y, `z]
-  let wishes := if wish.hasMacroScopes || wish.isAnonymous then letters else #[wish, wish.appendAfter "'"]
+  let wishes := if wish.hasMacroScopes || wish.isAnonymous then letters else #[wish, wish.appendAfter "'"] ++ letters
   let context ← getLCtx
   return (wishes.find? (!context.usesUserName ·)).getD (context.getUnusedName wishes[0]!)
 

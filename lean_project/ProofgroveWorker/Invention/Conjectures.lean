@@ -25,6 +25,15 @@ structure Conjectures where
   wrappers : Array String := #[]
   deriving ToJson
 
+/-- Lean would print a bound variable that hides another as `i_1`. -/
+private partial def withDistinctBinders (e : Expr) : MetaM Expr :=
+  Meta.transform e (skipConstInApp := true) (pre := fun e => do
+    unless (e.isForall || e.isLambda) && e.bindingBody!.hasLooseBVar 0 do return .continue
+    unless (← getLCtx).usesUserName e.bindingName! do return .continue
+    let name ← variableName .anonymous e.bindingDomain!
+    let binder := if e.isForall then Expr.forallE else Expr.lam
+    return .continue (some (binder name e.bindingDomain! e.bindingBody! e.binderInfo)))
+
 /-- Text that reads back as the term. Nothing if only a print that nobody would keep does. -/
 private def spelled (e : Expr) : OptionT TermElabM Spelling := OptionT.mk do
   -- In `(forIn …).run`, Lean cannot tell the monad.
@@ -44,7 +53,7 @@ private partial def stated (conjecture : Conjecture) (statement : Expr) (count :
       return ← withLocalDeclD name type fun x =>
         stated { conjecture with binders } (body.instantiate1 x) count (call?.map (·.beta #[x]))
   let call ← call?.mapM spelled
-  return { conjecture with claim := (← spelled statement).bare, call := call.elim "" (·.bare) }
+  return { conjecture with claim := (← spelled (← withDistinctBinders statement)).bare, call := call.elim "" (·.bare) }
 
 /-- The same for statements that differ in the names of their variables, or of the context's types. -/
 private def keyOf (statement : Expr) : MetaM String :=

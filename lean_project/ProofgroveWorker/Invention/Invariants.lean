@@ -94,7 +94,8 @@ def findInvariants (loop : Loop) (model : Model) (goal result : Expr) : EvalM (A
   let step ← loop.stepper variables
   let holds (claim : Expr) (state : List Value) : EvalM Bool := return (← truthIn state claim).seemsTrue
   let reached ← reachedStates loop model step 30
-  if reached.size < 20 then return #[]
+  -- Where no step can be evaluated, all that holds at the start would pass for an invariant.
+  if reached.size < 20 || !(← reached.anyM fun state => return (← attempt (step state)).join.isSome) then return #[]
   let mut candidates : Array Expr := #[]
   let guesses ← invariantCandidates loop goal result
   for (cost, candidate) in (guesses.map fun e => (costOf e, e)).qsort (·.1 < ·.1) do

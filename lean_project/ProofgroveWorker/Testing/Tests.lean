@@ -77,12 +77,26 @@ def Model.test (model : Model) (claim : Expr) (count : Nat) (enough := 1) : Eval
     return true
   tally.get
 
-/-- Tests a goal in its first `models` models, and gives its gravest `examples` failures. -/
-def testGoal (goal : MVarId) (steps count models examples : Nat) : MetaM TestReport := goal.withContext do
+/-- The opposite of the claim, with a `∀` at its head for each leading `∃`. -/
+private partial def denial (claim : Expr) : MetaM Expr := do
+  let core ← whnfD claim
+  if let some (denied, .const ``False _) := core.arrow? then return ← whnfD denied
+  let some (type, predicate) := core.app2? ``Exists | return mkNot claim
+  withLocalDeclD (if predicate.isLambda then predicate.bindingName! else `x) type fun x => do
+    let body := predicate.beta #[x]
+    mkForallFVars #[x] (← (if body.isAppOf ``Exists then denial body else pure (mkNot body)))
+
+/--
+Tests a goal in its first `models` models, and gives its gravest `examples` failures. If it is
+`denied`, these are examples that bear out a closed `∃` or `¬ ∀`, whatever the hypotheses.
+-/
+def testGoal (goal : MVarId) (steps count models examples : Nat) (denied := false) :
+    MetaM TestReport := goal.withContext do
   let target ← instantiateMVars (← goal.getType)
-  if target.hasExprMVar || !(← isProp target) then return {}
-  forallTelescope target.cleanupAnnotations fun _ claim => do
-    let variables ← localVariables
+  if target.hasExprMVar || !(← isProp target) || (denied && target.hasFVar) then return {}
+  let tested ← if denied then denial target else pure target
+  forallTelescope tested.cleanupAnnotations fun binders claim => do
+    let variables ← if denied then pure binders else localVariables
     let literals ← literalsIn ((← variables.mapM inferType).push claim)
     let models ← Model.all variables models
     let (passed, failures) ← models.foldlM (init := (0, #[])) fun (passed, failures) model =>

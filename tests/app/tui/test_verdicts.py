@@ -2,7 +2,13 @@
 
 import pytest
 
-from tests.endings import conditional_proof, end_searches_at, rejected_proof
+from tests.endings import (
+    UNPROVABLE_LEMMA,
+    conditional_proof,
+    end_searches_at,
+    helpful_lemma,
+    rejected_proof,
+)
 from tests.engine.lean.projects import lake
 from tests.support import FAULTS, eventually
 
@@ -69,3 +75,17 @@ async def test_a_proof_is_not_written_once_an_import_has_changed(
         )
         await ui.sees(READY)
     assert path.read_text() == text
+
+
+async def test_a_lemma_that_passed_its_tests_is_shown_and_goes_in_with_the_skeleton(
+    open_project, lean_file, monkeypatch
+):
+    end_searches_at(helpful_lemma, monkeypatch.setattr)
+    async with open_project(path := lean_file(UNPROVABLE_LEMMA)) as ui:
+        await ui.sees(READY)
+        await ui.press("enter")
+        await ui.sees("These passed testing", "odd_eq (m acc : Nat)")
+        await ui.press("s")
+        await ui.sees("Write it?")
+        await ui.press("y")
+        await eventually(lambda: "have " in path.read_text())

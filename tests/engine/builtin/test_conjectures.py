@@ -5,7 +5,7 @@ import pytest
 from proofgrove.engine import events
 from proofgrove.engine.lean.results import Limits
 from proofgrove.engine.proof.tidy import wrap
-from tests.endings import end_searches_at
+from tests.endings import UNPROVABLE_LEMMA, end_searches_at, helpful_lemma
 from tests.support import run_main
 
 SUMS = """
@@ -99,23 +99,8 @@ async def test_a_for_loop_gets_an_invariant(search):
 
 
 def test_a_lemma_that_is_not_proved_is_reported_and_stays_in_the_skeleton(lean_file, monkeypatch):
-    """`odd` differs from `sumAcc` only where no test and no proof can see."""
-
-    def has_helped(job, event):
-        if not isinstance(event, events.NodeUpdated):
-            return False
-        stated, subgoals = job.expander.conjectures, job.expander.collector.subgoals
-        return any(
-            r.subgoals[0] in subgoals for r in subgoals.reductions if {*r.subgoals} & {*stated}
-        )
-
-    end_searches_at(has_helped, monkeypatch.setattr)
-    path = lean_file(f"""{SUMS}opaque far : Nat
-def odd : Nat → Nat → Nat
-  | 0, acc => if acc < 2 ^ 40 then acc else far
-  | n + 1, acc => odd n (acc + (n + 1))
-example (n) : odd n 0 = sumTo n := sorry
-""")
+    end_searches_at(helpful_lemma, monkeypatch.setattr)
+    path = lean_file(UNPROVABLE_LEMMA)
     [record] = run_main("fill", path, "--json").records
     assert "odd_eq (m acc : Nat) : odd m acc = acc + sumTo m" in record["conjectures"]
     assert record["status"] == "open"

@@ -135,3 +135,10 @@ async def test_a_search_gets_only_the_facts_that_closed_the_goal(open_text):
     expected = {f"{facts}; omega": "have b := h 2; omega", facts: facts}
     results = run_spelled_out(posed.worker, posed.state, list(expected), Limits(60))
     assert {text: result.candidate async for text, result in results} == expected
+
+
+async def test_the_sign_of_a_product_is_known_without_mathlib(open_text):
+    text = "example (a b : Int) : a * b < 0 ↔ a < 0 ∧ 0 < b ∨ 0 < a ∧ b < 0 := sorry"
+    [posed] = await goals_of(await open_text(text))
+    [step] = [text for text in await posed.offered() if "Int.mul_pos" in text]
+    assert (await posed.run(step)).closes
