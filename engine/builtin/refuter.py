@@ -15,7 +15,7 @@ from proofgrove.engine.proof import gate
 _EFFORT = Effort(steps=400_000, cases=200, models=4, examples=12)
 _CONFIRMED = 4
 """How many counterexamples are put to Lean with each way of settling them."""
-_LIMITS = Limits(seconds=3)
+_LIMITS, _ON_A_GUESS = Limits(seconds=3), Limits(seconds=1)
 _AT_ONCE = 4
 _EXTENSIONALITY = {
     "simp": ("funext_iff",),
@@ -82,10 +82,11 @@ async def refute(worker: Worker, state: State) -> Refutation | None:
         return None
     simp = "norm_num" if can_compute else "simp"
     attempts = [*_attempts(report, words, simp), *_outright(words, simp)]
+    limits = _LIMITS if report.verdict in ("false", "doubtful") else _ON_A_GUESS
     # A few at a time, so that the simplest counterexample wins and the search keeps its cores.
     for start in range(0, len(attempts), _AT_ONCE):
         batch = attempts[start : start + _AT_ONCE]
-        results = worker.run(negation, [*{each.script: None for each in batch}], _LIMITS)
+        results = worker.run(negation, [*{each.script: None for each in batch}], limits)
         async with contextlib.aclosing(results):
             by_script = {result.candidate: result async for result in results}
         for attempt in batch:

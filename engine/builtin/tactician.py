@@ -73,6 +73,11 @@ class BuiltinTactician:
         await clock.reach(_SLOW_SEARCH_DELAY)
         if self._expander.conjectures:
             await clock.reach(clock.limit / 2)
+        elif not (
+            self._queries.worker.has_library_search or "nlinarith" in self._experience.missing
+        ):
+            # To index Mathlib takes all cores for many seconds.
+            await clock.reach(clock.limit / 4)
         root = self._expander.root
         await self._queries.worker.prepare_library_search(root.state)
         self._stock = (*AUTOMATION, LIBRARY_SEARCH)

@@ -43,6 +43,7 @@ class Worker(Supervisor):
     ) -> None:
         super().__init__(program, setup, text, threads=threads, memory_limit=memory_limit)
         self._has_stored_index = False
+        self.has_library_search = False
         self._quarantine = asyncio.Lock()
         self._culprits: dict[str, Result] = {}
 
@@ -159,7 +160,7 @@ class Worker(Supervisor):
     async def prepare_library_search(self, state: State) -> None:
         """Returns once `exact?` has indexed the imports. The work goes on if this is cancelled."""
         with contextlib.suppress(RequestFailed):
-            await self._call("librarySearch", bool, state)
+            _, self.has_library_search = await self._call("librarySearch", bool, state)
 
     async def kinds(self, state: State, names: Sequence[str]) -> dict[str, protocol.NameKind]:
         _, kinds = await self._call("kinds", list[protocol.NameKind], state, names=names)

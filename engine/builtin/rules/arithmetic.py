@@ -49,6 +49,7 @@ def _instances(goal: GoalView) -> Iterator[Candidate]:
         if fact.type.find("Eq", "Iff"):
             yield numeric(f"simp only [{name}] at *", 0.5, 0.02, 0.9)
         is_numeric = is_plain_arithmetic(goal) and not fact.type.find("Exists")
+        is_numeric &= goal.shape.core != "Exists"
         if is_numeric and (len(general) > 1 or not _is_definition(fact.type)):
             facts = "; ".join(f"have {name}_{n} := {name} {n}" for n in numerals)
             yield numeric(facts, 0.25, 0.02, 0.5)

@@ -25,7 +25,7 @@ Prober = Callable[[Sequence[Sequence[str]]], Awaitable[list[str | None]]]
 """For each list of tactics, gives the first that Lean accepts, with its terms written out."""
 _MOST_FACTS, _MOST_PER_NAME, _MOST_OPENED = 14, 5, 12
 _FEW_FACTS, _MOST_POINTS = 4, 2
-_LEAST_CHANCE = 0.04
+_LEAST_CHANCE, _LIKELY = 0.04, 0.7
 _HAVE = "have "
 
 
@@ -212,6 +212,8 @@ class Forward:
         if logic.has_mathlib and logic.goal.is_about(*NUMBERS):
             closers += [("linarith", 0.6, 0.05), ("nlinarith", 0.5, 0.15)]
         for closer, chance, cost in closers:
-            yield Candidate(f"{stated}; {closer}", SOURCE, chance * share, cost * size, 0)
+            may_take = self._words.grind_seconds if chance * share >= _LIKELY else 0
+            text = f"{stated}; {closer}"
+            yield Candidate(text, SOURCE, chance * share, cost * size, 0, may_take=may_take)
         if not cleared:
             yield Candidate(stated, SOURCE, 0.15 * share, 0.03, 0.4 * share)

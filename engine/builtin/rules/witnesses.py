@@ -21,6 +21,7 @@ from proofgrove.engine.lean.terms import Term
 
 SOURCE = "term pool"
 _STEP = 0.005
+_LIKELY = 0.85
 _MOST_WITNESSES, _MOST_FINISHED, _MOST_NUMERALS = 20, 6, 12
 _INVERSES = {"HAdd.hAdd": "-", "HSub.hSub": "+", "HMul.hMul": "/", "HDiv.hDiv": "*"}
 
@@ -202,7 +203,9 @@ def pooled(logic: Logic, pool: TermPool, words: Vocabulary) -> Iterator[Candidat
         if not opened(body):
             closer = f"grind{listed(words.for_grind)}"
             cost = 0.04 if rank < _MOST_FINISHED else 0.08
-            yield Candidate(f"exact ⟨{term:bare}, by {closer}⟩", SOURCE, chance * 0.7, cost, 0)
+            text, patience = f"exact ⟨{term:bare}, by {closer}⟩", words.grind_seconds
+            may_take = patience if chance >= _LIKELY else 0
+            yield Candidate(text, SOURCE, chance * 0.7, cost, 0, may_take=may_take)
     if kind.head in INTEGERS and not any(v.in_target for v in logic.goal.variables):
         for number in range(_MOST_NUMERALS):
             yield Candidate(f"refine ⟨{number}, ?_⟩", SOURCE, 0.05, _STEP, 0.1)
