@@ -75,9 +75,8 @@ async def refute(worker: Worker, state: State) -> Refutation | None:
         negation = await worker.negate(state)
         [can_compute] = await worker.parses(state, ["norm_num"])
         report = await worker.test(state, _EFFORT)
-        words = Vocabulary(
-            await worker.theory(state), GoalView(await worker.shape(state)), deep=True
-        )
+        goal = GoalView(await worker.shape(state))
+        words = Vocabulary(await worker.theory(state), goal, deep=True)
     except RequestFailed:
         return None
     simp = "norm_num" if can_compute else "simp"

@@ -34,7 +34,7 @@ _WHOLE_PROOF_COST = 1.0
 _CONJECTURE_DELAY = 0.25
 _LIKELIEST, _CONJECTURES_ONLY = 12.0, 450.0
 """In chance per second."""
-_SLOW_SEARCH_DELAY = 1.0
+_SLOW_SEARCH_DELAY, _MATHLIB_INDEX_DELAY = 1.0, 10.0
 
 
 class BuiltinTactician:
@@ -69,17 +69,15 @@ class BuiltinTactician:
     async def run_slow_searches(self) -> None:
         """One after the other, so that the search keeps the other cores. Conjectures go first."""
         await self.state_conjectures()
-        clock = self._expander.stepper.clock
+        clock, worker = self._expander.stepper.clock, self._queries.worker
         await clock.reach(_SLOW_SEARCH_DELAY)
         if self._expander.conjectures:
             await clock.reach(clock.limit / 2)
-        elif not (
-            self._queries.worker.has_library_search or "nlinarith" in self._experience.missing
-        ):
+        elif not (worker.has_library_search or "nlinarith" in self._experience.missing):
             # To index Mathlib takes all cores for many seconds.
-            await clock.reach(clock.limit / 4)
+            await clock.reach(min(clock.limit / 4, _MATHLIB_INDEX_DELAY))
         root = self._expander.root
-        await self._queries.worker.prepare_library_search(root.state)
+        await worker.prepare_library_search(root.state)
         self._stock = (*AUTOMATION, LIBRARY_SEARCH)
         for queue in self._queues.values():
             queue.add([LIBRARY_SEARCH])

@@ -1,25 +1,20 @@
 """The user's own definitions, predicates and lemmas that bear on one goal."""
 
-import heapq
-import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from proofgrove.engine.builtin.goal import GoalView
+from proofgrove.engine.builtin.relevance import relevant_lemmas
 from proofgrove.engine.lean.theory import OwnLemma, OwnSymbol, Theory
 
 _MOST_DEFINITIONS = 16
-_PER_LEVEL = 0.6
-"""What is left of a symbol's bearing on the goal with each definition that lies between them."""
 _EXPLAINED = 3
 """With this many lemmas about it, a symbol is used through them."""
 _WELL_KNOWN = 6
 _MOST_RESTATEMENTS, _MOST_CLOSURES = 6, 8
 _FOLDABLE = ("plain", "abbreviation", "instance")
 _BY_CASES = ("recursive", "predicate")
-_ROUNDS = (3, 5, 24)
-_LEAST_RELEVANCE = 0.02
 
 
 def listed(*groups: Iterable[str]) -> str:
@@ -88,7 +83,7 @@ class Vocabulary:
 
     @cached_property
     def through_lemmas(self) -> list[str]:
-        """The functions, with its lemmas in place of each that has some. Empty if none has."""
+        """The functions, each replaced by its lemmas if it has some. Empty if none has."""
         functions = {each.full_name: each for each in self.definitions}
         lemmas = {name: self.restatements(name)[:_MOST_RESTATEMENTS] for name in functions}
 
@@ -169,38 +164,5 @@ class Vocabulary:
 
     @cached_property
     def lemmas(self) -> list[OwnLemma]:
-        """A lemma gains by the rare symbols that it shares, and loses by those that are foreign.
-
-        The symbols of each chosen lemma then count as the goal's own, a little less.
-        """
-        lemmas = [lemma for lemma in self.theory.lemmas if not lemma.principle_for]
-        users = Counter(symbol for lemma in lemmas for symbol in lemma.symbols)
         defined = {each.full_name for each in (*self.definitions, *self.predicates)}
-        bearing = {name: _PER_LEVEL**depth for name, depth in self.depths.items()}
-
-        def relevance(distance: int, lemma: OwnLemma) -> float:
-            shared = [symbol for symbol in lemma.symbols if symbol in bearing]
-            gain = sum(bearing[s] / users[s] ** 0.5 * (1 if s in defined else 0.6) for s in shared)
-            fit = math.prod(0.25 + 0.75 * bearing.get(s, 0) ** 0.5 for s in lemma.symbols)
-            if lemma.is_case:
-                fit *= 0.2
-            elif self.depths.get(lemma.restates) == 0:
-                fit = max(fit, 0.5) * 2
-            nearness = 1 + 2 / (2 + distance)
-            # One that relates two functions says what their definitions do not.
-            novelty = 1.5 if len(defined.intersection(shared)) > 1 else 1
-            use = (1 if lemma.is_general else 0.2) * (0.8 if lemma.is_unproved else 1)
-            return gain * nearness * fit * novelty * use
-
-        chosen: list[OwnLemma] = []
-        left = dict(enumerate(lemmas))
-        for count in _ROUNDS:
-            scores = {distance: relevance(distance, lemma) for distance, lemma in left.items()}
-            for distance in heapq.nlargest(count, scores, key=scores.__getitem__):
-                if scores[distance] > _LEAST_RELEVANCE:
-                    chosen.append(lemma := left.pop(distance))
-                    for name in lemma.symbols:
-                        bearing[name] = max(
-                            bearing.get(name, 0), _PER_LEVEL ** (2 - bool(lemma.restates))
-                        )
-        return chosen
+        return relevant_lemmas(self.theory.lemmas, self.depths, defined)

@@ -21,15 +21,8 @@ def _one_by_one(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     functions = [each for each in definitions if not each.is_type]
     has_own = any(definition.is_local for definition in definitions)
     for definition in definitions:
-        share = (
-            0.05
-            if definition.is_type
-            else 1.0
-            if definition.is_local
-            else 0.25
-            if has_own
-            else 0.45
-        )
+        share = 1.0 if definition.is_local else 0.25 if has_own else 0.45
+        share = 0.05 if definition.is_type else share
         share *= 0.4 if definition.name in words.sealed else 1.0
         name, place = definition.name, "" if definition.in_target else " at *"
         yield Candidate(f"unfold {name}{place}", "unfold", 0.3 * share, _STEP)
@@ -77,9 +70,8 @@ def _finishing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     if words.for_simp or goal.induction_hypotheses:
         yield Candidate(simplifying, SOURCE, 0.35 * share * words.openness, 0.025, weight)
     if words.for_simp:
-        yield Candidate(
-            f"simp{listed(words.for_simp)}", SOURCE, 0.25 * words.openness, 0.02, weight
-        )
+        text = f"simp{listed(words.for_simp)}"
+        yield Candidate(text, SOURCE, 0.25 * words.openness, 0.02, weight)
     if names := listed(words.through_lemmas):
         yield Candidate(f"simp_all{names}", SOURCE, 0.5 * share, 0.025, 0.7)
         yield Candidate(f"grind{names}", SOURCE, 0.5 * share, 0.06, 0)
@@ -94,7 +86,7 @@ def _unfolding_all(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
         yield Candidate(f"simp_all{listed(deep.for_simp)}", SOURCE, 0.1, 0.1, 0.2)
 
 
-def _with_lemmas(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
+def _with_lemmas(words: Vocabulary) -> Iterator[Candidate]:
     for count, share in ((_FEW_LEMMAS, 1.0), (_MANY_LEMMAS, 0.5)) if words.lemmas else ():
         names, forwards = [each.name for each in words.lemmas[:count]], words.nearest_lemmas(count)
         yield Candidate(f"grind{listed(words.for_grind, names)}", SOURCE, 0.35 * share, 0.08, 0)
@@ -106,14 +98,15 @@ def _with_lemmas(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
         names = [lemma.name for lemma in words.lemmas]
         yield Candidate(f"grind{listed(names)}", SOURCE, 0.1, 0.15, 0)
         yield Candidate(f"solve_by_elim{listed(names[:_MANY_LEMMAS])}", SOURCE, 0.15, 0.05, 0)
+
+
+def _with_each_lemma(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
+    """Where a long list sets off too much, one lemma alone may do at once."""
+    heads = {goal.target.head, goal.shape.core} - {"Eq", "Iff"}
     for rank, lemma in enumerate(words.lemmas[:_APPLIED]):
-        # Where a long list sets off too much, one lemma alone may do at once.
         single = listed(words.functions[:1], [lemma.name])
         yield Candidate(f"grind{single}", SOURCE, 0.19 * 0.8**rank, 0.035, 0)
-        if lemma.conclusion not in ("Eq", "Iff") and lemma.conclusion in (
-            goal.target.head,
-            goal.shape.core,
-        ):
+        if lemma.conclusion in heads:
             yield Candidate(f"apply {lemma.name}", "lemma", 0.15 * 0.9**rank, 0.01, 0.7)
         if lemma.restates:
             yield Candidate(f"rw [{lemma.name}]", "lemma", 0.1 * 0.9**rank, 0.01, 0.6)
@@ -143,6 +136,7 @@ def _constructing(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
 def candidates(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
     yield from _finishing(goal, words)
     yield from _unfolding_all(goal, words)
-    yield from _with_lemmas(goal, words)
+    yield from _with_lemmas(words)
+    yield from _with_each_lemma(goal, words)
     yield from _constructing(goal, words)
     yield from _one_by_one(goal, words)

@@ -184,20 +184,21 @@ class Forward:
         facts = list({fact.rest: fact for fact in facts}.values())
         outright = [f for f in facts if not f.clause or f.clause.origin != "own lemma"]
         found = [each for some in (outright, facts) if some for each in self._finishing(some, ())]
-        head = self._logic.goal.target.head
-        for fact in facts if self._logic.has_mathlib and head not in CONNECTIVES else ():
-            if (
-                fact.clause
-                and fact.clause.stated_head == head
-                and not comparison(self._logic.target)
-            ):
-                text = f"convert {fact.rest.removeprefix(':= ')} using 1"
-                found.append(Candidate(text, SOURCE, 0.5, 0.02, 0.6))
+        found += self._converting(facts)
         # With the general statement at hand, `simp_all` erases its instances and `grind` adds more.
         used = {fact.clause.name for fact in outright[:_FEW_FACTS] if fact.clause}
         if general := [h.name for h in self._logic.goal.facts if h.name in used and h.core == "∀"]:
             found += self._finishing(outright[:_FEW_FACTS], general)
         return found
+
+    def _converting(self, facts: Iterable[_Fact]) -> Iterator[Candidate]:
+        """A fact may state the target's predicate of terms that are only written differently."""
+        logic, head = self._logic, self._logic.goal.target.head
+        if logic.has_mathlib and head not in CONNECTIVES and not comparison(logic.target):
+            for fact in facts:
+                if fact.clause and fact.clause.stated_head == head:
+                    text = f"convert {fact.rest.removeprefix(':= ')} using 1"
+                    yield Candidate(text, SOURCE, 0.5, 0.02, 0.6)
 
     def _finishing(self, facts: Sequence[_Fact], cleared: Sequence[str]) -> Iterator[Candidate]:
         logic, share = self._logic, self.promise * 0.5**self._rounds

@@ -24,7 +24,7 @@ _UNGUIDED = 0.4
 """What is left of the chance of an induction that none of the user's recursions suggests."""
 _AS_IT_STANDS = 0.2
 """An induction that does not generalize what changes. A found proof is shortened to it anyway."""
-_WELL_KNOWN = 12
+_QUOTIENT_LEMMAS = 12
 """A quotient with more lemmas than this is no longer used through its representatives."""
 _FEW_LEMMAS = 4
 _MOST_CALLS = _MOST_SUBJECTS = _MOST_PRINCIPLES = 3
@@ -70,9 +70,9 @@ class Inductions:
     ) -> None:
         self._goal, self._schemes, self._words = goal, schemes, words
         self._share = _NESTED if _is_nested(goal, steps) else 1.0
-        is_derived = any(
-            d.is_own and any(i.is_constructed for i in d.indices) for d in schemes.derivations
-        )
+        self._followed = list(_followed_calls(schemes, words.sealed))
+        indices = (index for each in schemes.derivations if each.is_own for index in each.indices)
+        is_derived = any(index.is_constructed for index in indices)
         methods = (each.full_name for each in words.of_kind("method"))
         is_hidden = goal.target.head in methods
         self._on_data = _UNGUIDED if is_derived or is_hidden else 1.0
@@ -95,13 +95,11 @@ class Inductions:
     def principles(self) -> list[Principle]:
         """Those whose cases `by_principles` needs. Lean takes a moment to derive a function's."""
         named: list[Principle] = [(name, "using") for _, name, _ in self._named_principles()]
-        followed = (
-            _principle_of(call) for call, _ in _followed_calls(self._schemes, self._words.sealed)
-        )
+        followed = (_principle_of(call) for call, _ in self._followed)
         return list(dict.fromkeys([*followed, *named]))
 
     def by_principles(self, cases: Cases) -> Iterator[Candidate]:
-        for call, share in _followed_calls(self._schemes, self._words.sealed):
+        for call, share in self._followed:
             if found := cases[_principle_of(call)]:
                 yield from self._on_function(call, found, share)
         for subject, name, chance in self._named_principles():
@@ -218,7 +216,7 @@ class Inductions:
             for rank, lemma in enumerate(own[:_MOST_PRINCIPLES], 1):
                 yield subject, lemma.name, 0.5 / rank
             head = subject.core if subject.core == "Quot" else subject.head
-            if head == "Quot" and self._words.lemmas_about(subject.head) > _WELL_KNOWN:
+            if head == "Quot" and self._words.lemmas_about(subject.head) > _QUOTIENT_LEMMAS:
                 continue
             for name, chance in _LIBRARY_PRINCIPLES.get(head, ()):
                 yield subject, name, 0.3 if head == "Nat" and subject.name in jumping else chance

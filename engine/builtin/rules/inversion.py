@@ -83,6 +83,14 @@ def _enumerating(goal: GoalView, words: Vocabulary) -> Iterator[Candidate]:
         )
 
 
+def _by_conditions(goal: GoalView, schemes: Schemes) -> Iterator[Candidate]:
+    """Unless a hypothesis already says how some test comes out."""
+    sides = (side for fact in goal.facts if fact.head == "Eq" for side in fact.type.arguments[1:])
+    if not any(side.head in ("Bool.true", "Bool.false") for side in sides):
+        for test in filter(None, dict.fromkeys(schemes.conditions)):
+            yield Candidate(f"cases {goal.fresh_names('h')[0]} : {test}", SOURCE, 0.8, _STEP, 1)
+
+
 def candidates(goal: GoalView, schemes: Schemes, words: Vocabulary) -> Iterator[Candidate]:
     """Sure steps commute, so offering them all would reach one goal by many ways."""
     if goal.shape.symbols or goal.induction_hypotheses:
@@ -94,18 +102,12 @@ def candidates(goal: GoalView, schemes: Schemes, words: Vocabulary) -> Iterator[
             chance = 0.15 if is_endless else 1.0 if _is_narrowed(derivation) else 0.7
             yield Candidate(_inverting(goal, derivation), SOURCE, chance, _STEP, 1.3 * chance)
             for closer in (f"grind{listed(words.functions)}", "solve_by_elim"):
-                yield Candidate(
-                    f"cases {derivation.name} <;> {closer}", SOURCE, chance / 3, 0.05, 0
-                )
+                text = f"cases {derivation.name} <;> {closer}"
+                yield Candidate(text, SOURCE, chance / 3, 0.05, 0)
     yield from _enumerating(goal, words)
     for use in schemes.specializations:
         yield Candidate(f"specialize {use}", SOURCE, 0.6, _STEP, 0.8)
-    for test in filter(None, dict.fromkeys(schemes.conditions)):
-        if not any(
-            fact.head == "Eq" and fact.type.arguments[1].head.startswith("Bool.")
-            for fact in goal.facts
-        ):
-            yield Candidate(f"cases {goal.fresh_names('h')[0]} : {test}", SOURCE, 0.8, _STEP, 1)
+    yield from _by_conditions(goal, schemes)
     for name in schemes.branching:
         yield Candidate(f"split at {name}", SOURCE, 0.4 / len(schemes.branching), _STEP, 0.6)
     splits = {lemma.name: lemma.case_split for lemma in words.lemmas if lemma.case_split}

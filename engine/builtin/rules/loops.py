@@ -68,13 +68,10 @@ def _assumptions(goal: GoalView, words: Vocabulary, loop: Conjecture) -> list[st
     """Restates that the input is sorted, in the terms in which the loop goes through its input."""
     folded = {each.full_name: each.name for each in words.of_kind("plain", "abbreviation")}
     lemmas = _SORTED_LIST if loop.kind == "list" else _SORTED_ARRAY
-    return [
-        f"have {name} := {fact.name}; "
-        f"simp only{listed([folded[fact.head]] if fact.head in folded else (), lemmas)} at {name}"
-        for fact in goal.facts
-        if fact.core == "List.Pairwise"
-        for name in goal.fresh_names("sorted")
-    ][:1]
+    if not (fact := next((each for each in goal.facts if each.core == "List.Pairwise"), None)):
+        return []
+    [name], wrapper = goal.fresh_names("sorted"), filter(None, [folded.get(fact.head)])
+    return [f"have {name} := {fact.name}; simp only{listed(wrapper, lemmas)} at {name}"]
 
 
 def proofs(goal: GoalView, words: Vocabulary, loop: Conjecture) -> Iterator[Candidate]:
