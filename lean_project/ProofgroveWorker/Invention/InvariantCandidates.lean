@@ -56,7 +56,8 @@ private partial def confined (counters : Array Expr) (claim : Expr) (depth := 2)
     let close (body : Expr) : MetaM Expr := do
       if isExists then return .app claim.appFn! (← mkLambdaFVars #[k] body) else mkForallFVars #[k] body
     let guarded (guard body : Expr) := if isExists then mkAnd guard body else implication #[guard] body
-    let mut found ← if depth > 1 then confined counters body (depth - 1) else pure #[]
+    let inner ← if depth > 1 then confined counters body (depth - 1) else pure #[]
+    let mut found := inner
     if type.isConstOf ``Nat then
       let unguarded? := (if isExists then body.and? else body.arrow?).filter (sides? ·.1 |>.any (·.1 == k))
       for counter in counters do
